@@ -1,0 +1,1 @@
+"""The parquet lake, its DuckDB catalog and the SQL models over it."""

@@ -1,0 +1,36 @@
+"""The `wattcast` command. Subcommands import their libraries when they run, so that help is instant."""
+
+import argparse
+import importlib
+import os
+import pkgutil
+import sys
+from collections.abc import Sequence
+
+from forecasting.errors import InputError
+from orchestration import commands
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="wattcast", description="Forecast electric load, once or every night.")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for found in pkgutil.iter_modules(commands.__path__):
+        command = importlib.import_module(f"{commands.__name__}.{found.name}")
+        description = command.__doc__ or ""
+        subparser = subparsers.add_parser(found.name, help=description.partition("\n")[0], description=description)
+        command.add_arguments(subparser)
+        subparser.set_defaults(run_command=command.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    # Spinning OpenMP threads make processes that share cores many times slower.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    arguments = build_parser().parse_args(argv)
+    try:
+        return arguments.run_command(arguments) or 0
+    except InputError as error:
+        print(f"wattcast: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
