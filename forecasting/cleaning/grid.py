@@ -1,0 +1,143 @@
+"""Find a series' own step, and put the newest version of each reading on that grid."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from forecasting.errors import InputError, TooLittleHistoryError
+
+DAY = pd.Timedelta(days=1)
+MONTH = pd.Timedelta(days=31)
+MAX_INTERVALS = 20_000_000
+
+_MICROSECOND = pd.Timedelta(1, "us")
+_ROUND_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200, 86400, 604800)
+_SAMPLE_SIZE = 4096
+# A clock that runs a little fast stamps 00:14:58 on the reading of 00:15.
+_EARLY_SHARE = 10
+
+
+@dataclass(frozen=True)
+class Grid:
+    """One value for every interval from the first reading to the last; NaN where there is none."""
+
+    times: pd.DatetimeIndex
+    readings: np.ndarray
+    flagged: np.ndarray
+    step: pd.Timedelta
+
+
+def native_step(times: pd.Series | pd.DatetimeIndex) -> pd.Timedelta:
+    """The usual distance between readings, or a round step that irregular ones fill. `MONTH` stands for monthly."""
+    stamps = _microseconds(times)
+    return _step_of(stamps if _ascending(stamps) else np.unique(stamps))
+
+
+def to_grid(readings: pd.DataFrame, timezone: str) -> Grid:
+    stamps, values, flagged = _newest_versions(readings)
+    if len(stamps) < 2:
+        return Grid(_instants(stamps), values, flagged, DAY)
+    step = _step_of(stamps)
+    slots, times = _clock_slots(stamps, step, timezone) if step < DAY else _calendar_slots(stamps, step, timezone)
+    if not _ascending(slots):
+        slots, values, flagged = _average_shared_slots(slots, values, flagged)
+    if len(slots) == len(times):
+        return Grid(times, values, flagged, step)
+    grid = Grid(times, np.full(len(times), np.nan), np.zeros(len(times), dtype=bool), step)
+    grid.readings[slots], grid.flagged[slots] = values, flagged
+    return grid
+
+
+def thinned(values: np.ndarray) -> np.ndarray:
+    """An even sample of a long series. The stride is coprime to the steps in a day or week, so it meets every hour."""
+    stride = len(values) // _SAMPLE_SIZE
+    while stride > 1 and np.gcd(stride, 2 * 3 * 5 * 7) > 1:
+        stride -= 1
+    return values[:: max(stride, 1)]
+
+
+def _microseconds(times: pd.Series | pd.DatetimeIndex) -> np.ndarray:
+    return np.asarray(times.values).astype("datetime64[us]", copy=False).view("int64")
+
+
+def _instants(stamps: np.ndarray) -> pd.DatetimeIndex:
+    return pd.DatetimeIndex(stamps.view("datetime64[us]"), tz="UTC")
+
+
+def _ascending(values: np.ndarray) -> bool:
+    return bool((values[1:] > values[:-1]).all())
+
+
+def _most_common(values: np.ndarray) -> tuple[int, float]:
+    distinct, counts = np.unique(values, return_counts=True)
+    return int(distinct[counts.argmax()]), counts.max() / len(values)
+
+
+def _newest_versions(readings: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    stamps = _microseconds(readings["time"])
+    values, flagged = readings["reading"].to_numpy(dtype="float64"), readings["flagged"].to_numpy(dtype=bool)
+    if not _ascending(stamps):
+        order = np.lexsort((_microseconds(readings["available_at"]), stamps))
+        newest = order[np.append(np.diff(stamps[order]) > 0, True)]
+        stamps, values, flagged = stamps[newest], values[newest], flagged[newest]
+    present = np.isfinite(values)
+    return (stamps, values, flagged) if present.all() else (stamps[present], values[present], flagged[present])
+
+
+def _step_of(stamps: np.ndarray) -> pd.Timedelta:
+    if len(stamps) < 2:
+        raise TooLittleHistoryError("At least two readings are needed to tell their step.")
+    distances = thinned(np.diff(stamps))
+    if 27 <= np.median(distances) / (DAY // _MICROSECOND) <= 32:
+        return MONTH
+    usual, share = _most_common(distances)
+    if share >= 0.6 or (share >= 0.25 and np.mean(distances % usual == 0) >= 0.9):
+        step = usual * _MICROSECOND
+        return step.round("D") if step >= pd.Timedelta(hours=23) else step
+    wide_seconds = 0.9 * np.quantile(distances, 0.9) / 1e6
+    return pd.Timedelta(seconds=next((size for size in _ROUND_SECONDS if size >= wide_seconds), _ROUND_SECONDS[-1]))
+
+
+def _slots(stamps: np.ndarray, size: int, default_phase: int) -> tuple[np.ndarray, np.ndarray]:
+    """The position of each stamp on an even grid, and that grid."""
+    phase, share = _most_common(thinned(stamps) % size)
+    phase = phase if share >= 0.3 else default_phase
+    slots = (stamps + (min(size, DAY // _MICROSECOND) // _EARLY_SHARE - phase)) // size
+    if slots[-1] - slots[0] >= MAX_INTERVALS:
+        first, last = _instants(stamps[[0, -1]])
+        raise InputError(
+            f"Readings from {first:%Y-%m-%d} to {last:%Y-%m-%d} at a step of {size / 1e6:g} s make more than "
+            f"{MAX_INTERVALS:,} intervals. Look for a mistyped date, or export at a longer step."
+        )
+    return slots - slots[0], np.arange(slots[0] * size + phase, slots[-1] * size + phase + 1, size)
+
+
+def _clock_slots(stamps: np.ndarray, step: pd.Timedelta, timezone: str) -> tuple[np.ndarray, pd.DatetimeIndex]:
+    size = step // _MICROSECOND
+    utc_offset = pd.Timestamp(stamps[0], unit="us", tz="UTC").tz_convert(timezone).utcoffset()
+    slots, grid = _slots(stamps, size, -(utc_offset // _MICROSECOND) % size)
+    return slots, _instants(grid)
+
+
+def _calendar_slots(stamps: np.ndarray, step: pd.Timedelta, timezone: str) -> tuple[np.ndarray, pd.DatetimeIndex]:
+    local = _instants(stamps).tz_convert(timezone).tz_localize(None).to_numpy()
+    if step == MONTH:
+        months = local.astype("datetime64[M]")
+        slots, grid = (months - months[0]).astype("int64"), np.arange(months[0], months[-1] + 1)
+    else:
+        slots, grid = _slots(local.view("int64"), step // _MICROSECOND, 0)
+    starts = pd.DatetimeIndex(grid.astype("datetime64[us]"))
+    summer_first = np.ones(len(starts), dtype=bool)
+    return slots, starts.tz_localize(timezone, ambiguous=summer_first, nonexistent="shift_forward").tz_convert("UTC")
+
+
+def _average_shared_slots(
+    slots: np.ndarray, values: np.ndarray, flagged: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """An interval with several readings gets the mean of the sound ones, and is flagged only if none is sound."""
+    starts = np.flatnonzero(np.diff(slots, prepend=-1))
+    all_flagged = np.logical_and.reduceat(flagged, starts)
+    counted = ~flagged | np.repeat(all_flagged, np.diff(starts, append=len(slots)))
+    means = np.add.reduceat(values * counted, starts) / np.add.reduceat(counted.astype("int64"), starts)
+    return slots[starts], means, all_flagged
