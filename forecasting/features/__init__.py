@@ -1,0 +1,1 @@
+"""Model inputs: building them, scoring them against the load, and thinning them out."""
