@@ -1,8 +1,35 @@
 """Decompositions fast enough to run on a trailing window at every forecast origin."""
 
-from forecasting.decomposition.cascades import StlVmd, stl_vmd
+from forecasting.decomposition.cascades import CeemdanVmd, StlVmd, ceemdan_vmd, stl_vmd
+from forecasting.decomposition.empirical import Ceemd, Ceemdan, Eemd, Emd, ceemd, ceemdan, eemd, emd
 from forecasting.decomposition.interface import Decomposition
+from forecasting.decomposition.minimisers import Lemmings, Minimiser, Whales
+from forecasting.decomposition.references import reference_difference
 from forecasting.decomposition.seasonal import Stl, stl
+from forecasting.decomposition.tuning import tune_vmd
 from forecasting.decomposition.variational import Vmd, vmd
 
-__all__ = ["Decomposition", "Stl", "StlVmd", "Vmd", "stl", "stl_vmd", "vmd"]
+__all__ = [
+    "Ceemd",
+    "Ceemdan",
+    "CeemdanVmd",
+    "Decomposition",
+    "Eemd",
+    "Emd",
+    "Lemmings",
+    "Minimiser",
+    "Stl",
+    "StlVmd",
+    "Vmd",
+    "Whales",
+    "ceemd",
+    "ceemdan",
+    "ceemdan_vmd",
+    "eemd",
+    "emd",
+    "reference_difference",
+    "stl",
+    "stl_vmd",
+    "tune_vmd",
+    "vmd",
+]

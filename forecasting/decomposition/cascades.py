@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from forecasting.decomposition.interface import Batch, Components, decompose_in_chunks
+from forecasting.decomposition.empirical import Ceemdan
+from forecasting.decomposition.grouping import group_by_entropy
+from forecasting.decomposition.interface import Batch, Components, decompose_in_chunks, require_count
 from forecasting.decomposition.seasonal import Stl
 from forecasting.decomposition.variational import Vmd
 
@@ -39,6 +41,40 @@ class StlVmd:
         return np.concatenate([regular, second.extract(windows - regular[:, 0] - regular[:, 1])], axis=1)
 
 
+@dataclass(frozen=True)
+class CeemdanVmd:
+    """VMD modes of the fastest group of CEEMDAN's modes, the other groups from fast to slow, then what is left."""
+
+    groups: int = 3
+    modes: int = 3  # of the VMD
+    alpha: float = Vmd.alpha
+    trials: int = Ceemdan.trials
+    noise: float = Ceemdan.noise
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        require_count("groups", self.groups, 2)
+        _ = self.stages
+
+    @property
+    def stages(self) -> tuple[Ceemdan, Vmd]:
+        return Ceemdan(trials=self.trials, noise=self.noise, seed=self.seed), Vmd(self.modes, self.alpha)
+
+    @property
+    def components(self) -> int:
+        return self.modes + self.groups
+
+    def __call__(self, windows: ArrayLike) -> Components:
+        return decompose_in_chunks(windows, self.components, self.extract)
+
+    def extract(self, windows: Batch) -> Components:
+        first, second = self.stages
+        modes = first.extract(windows)
+        parts = np.concatenate([modes, (windows - modes.sum(axis=1))[:, np.newaxis]], axis=1)
+        grouped = np.stack([group_by_entropy(window_parts, self.groups) for window_parts in parts])
+        return np.concatenate([second.extract(grouped[:, 0]), grouped[:, 1:]], axis=1)
+
+
 def stl_vmd(
     windows: ArrayLike,
     period: int = StlVmd.period,
@@ -48,3 +84,16 @@ def stl_vmd(
 ) -> Components:
     """Windows x time -> windows x (modes + 3) x time; see `StlVmd`."""
     return StlVmd(period, modes, alpha, seasonal)(windows)
+
+
+def ceemdan_vmd(
+    windows: ArrayLike,
+    groups: int = CeemdanVmd.groups,
+    modes: int = CeemdanVmd.modes,
+    alpha: float = CeemdanVmd.alpha,
+    trials: int = CeemdanVmd.trials,
+    noise: float = CeemdanVmd.noise,
+    seed: int = 0,
+) -> Components:
+    """Windows x time -> windows x (modes + groups) x time; see `CeemdanVmd`."""
+    return CeemdanVmd(groups, modes, alpha, trials, noise, seed)(windows)

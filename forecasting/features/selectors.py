@@ -14,7 +14,7 @@ Table: TypeAlias = NDArray[np.float64]  # rows x columns
 Scores: TypeAlias = NDArray[np.float64]  # columns
 
 FEWEST_ROWS = 10
-MIC_ROWS = 4000  # MIC's cost grows with about the 1.8th power of the rows
+SAMPLED_ROWS = 4000  # MIC's cost grows with about the 1.8th power of the rows
 KERNEL_ROWS = 800  # a year of quarter-hours would make a kernel of 10 GB
 LEADING_VARIANCE = 0.85
 KERNEL_BINS = 10
@@ -32,7 +32,7 @@ def mic_scores(inputs: ArrayLike, target: ArrayLike) -> Scores:
     table, load = aligned(inputs, target)
 
     def score(index: int) -> float:
-        rows = _sample(np.isfinite(table[:, index]) & np.isfinite(load), MIC_ROWS)
+        rows = sample_rows(np.isfinite(table[:, index]) & np.isfinite(load), SAMPLED_ROWS)
         return mic(table[rows, index], load[rows]) if len(rows) >= FEWEST_ROWS else 0.0
 
     return np.array(map_in_threads(score, range(table.shape[1])), dtype=np.float64)
@@ -50,7 +50,7 @@ def kernel_pca_scores(inputs: ArrayLike, target: ArrayLike) -> Scores:
     that the components lean towards what moves with it.
     """
     table, load = aligned(inputs, target)
-    rows = _sample(np.isfinite(load), KERNEL_ROWS)
+    rows = sample_rows(np.isfinite(load), KERNEL_ROWS)
     table, scores = table[rows], np.zeros(table.shape[1])
     usable = [index for index, column in enumerate(table.T) if _varies(column)]
     if usable and _varies(load[rows]):
@@ -66,7 +66,7 @@ def drop_redundant(inputs: ArrayLike, scores: ArrayLike, limit: float = 0.95) ->
     """The columns to keep, in their own order: of two with a rank correlation beyond `limit`, the better scored."""
     table = np.asarray(inputs, dtype=np.float64)
     _, merit = aligned(table.T, scores)
-    table = table[_sample(np.ones(len(table), dtype=bool), MIC_ROWS)]
+    table = table[sample_rows(np.ones(len(table), dtype=bool), SAMPLED_ROWS)]
     kept: list[int] = []
     for index in np.argsort(-merit, kind="stable").tolist():
         if all(abs(spearman(table[:, index], table[:, other])) <= limit for other in kept):
@@ -90,7 +90,7 @@ def aligned(inputs: ArrayLike, target: ArrayLike) -> tuple[Table, Column]:
     return table, column
 
 
-def _sample(eligible: NDArray[np.bool_], size: int) -> NDArray[np.intp]:
+def sample_rows(eligible: NDArray[np.bool_], size: int) -> NDArray[np.intp]:
     """The same rows every time; random ones, because a stride could fall in step with the daily cycle."""
     rows = np.flatnonzero(eligible)
     return rows if len(rows) <= size else np.sort(np.random.default_rng(0).choice(rows, size, replace=False))
