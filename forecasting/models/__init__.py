@@ -1,0 +1,1 @@
+"""Members that forecast, and what turns them into one calibrated forecast."""

@@ -1,0 +1,89 @@
+"""A trained recipe. It keeps no state between forecasts: the same timeline always gives the same result."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from forecasting.decomposition import Decomposition
+from forecasting.features.layout import Layout
+from forecasting.models.blending import Blend
+from forecasting.models.calibration import Calibration
+from forecasting.models.member import Predictor, Samples
+from forecasting.recipes.components import split
+from forecasting.recipes.recipe import Recipe
+from forecasting.timeline import Timeline
+from forecasting.track import Track
+from forecasting.windows import Windows
+
+_RECENT_ORIGINS = 21
+_TRUST_ORIGINS = 20
+
+
+@dataclass(frozen=True)
+class FittedMember:
+    name: str
+    predictor: Predictor
+    calibration: Calibration
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """Quantiles are (H, Q), in the unit of the load."""
+
+    quantiles: np.ndarray
+    members: dict[str, np.ndarray]
+    blend: Blend
+    adapted_on: int
+
+
+@dataclass(frozen=True)
+class Forecaster:
+    """`importances` are shares by group of inputs. Without `members`, it is the naive baseline."""
+
+    recipe: Recipe
+    track: Track
+    cutoff: pd.Timestamp
+    layout: Layout
+    inputs: tuple[str, ...]
+    decomposition: Decomposition | None
+    members: tuple[FittedMember, ...]
+    blend: Blend
+    importances: dict[str, float]
+
+    def predict(self, timeline: Timeline) -> Prediction:
+        """Forecast from the timeline's origin, with the blend adapted to the origins since training."""
+        if timeline.origin < self.cutoff:
+            raise ValueError(f"A model trained up to {self.cutoff} has seen the future of {timeline.origin}.")
+        origins = recent_origins(timeline, self.cutoff).append(pd.DatetimeIndex([timeline.origin]))
+        samples = self._samples(Windows(timeline, origins))
+        members, levels, table = self._members(samples), samples.levels, samples.table
+        blend = self.blend.updated(members, samples.gap, levels, _TRUST_ORIGINS)
+        names = (member.name for member in self.members)
+        return Prediction(
+            table.to_load(blend.apply(members, levels))[-1],
+            {name: table.to_load(gaps)[-1] for name, gaps in zip(names, members, strict=True)},
+            blend,
+            len(origins) - 1,
+        )
+
+    def medians(self, windows: Windows) -> np.ndarray:
+        """(N, H) without adaptation."""
+        samples = self._samples(windows)
+        quantiles = samples.table.to_load(self.blend.apply(self._members(samples), samples.levels))
+        return quantiles[..., samples.levels.index(0.5)]
+
+    def _samples(self, windows: Windows) -> Samples:
+        components = split(self.decomposition, windows)
+        return Samples(windows, self.layout.table(windows), self.inputs, components, self.recipe.all_levels)
+
+    def _members(self, samples: Samples) -> np.ndarray:
+        return np.stack(
+            [member.calibration.apply(samples, member.predictor.predict(samples)) for member in self.members]
+        )
+
+
+def recent_origins(timeline: Timeline, since: pd.Timestamp | None = None) -> pd.DatetimeIndex:
+    grid = timeline.grid
+    start = timeline.origin - (_RECENT_ORIGINS + 1) * pd.Timedelta(minutes=max(grid.step.longest_minutes, 1440))
+    return grid.track.origins(max(start, since or start), timeline.origin, grid.timezone)[-_RECENT_ORIGINS:]

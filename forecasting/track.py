@@ -1,0 +1,118 @@
+"""A track: what is forecast, at which step, and when."""
+
+import re
+from dataclasses import dataclass
+from datetime import time
+
+import pandas as pd
+
+from forecasting.errors import InputError
+
+DAY_MINUTES = 1440
+WEEK_MINUTES = 7 * DAY_MINUTES
+NEXT_DAY = "next-day"
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_UNITS = {
+    "m|mins?|minutes?": (1, 0),
+    "h|hours?": (60, 0),
+    "d|days?": (DAY_MINUTES, 0),
+    "w|weeks?": (WEEK_MINUTES, 0),
+    "mo|months?": (0, 1),
+    "y|years?": (0, 12),
+}
+
+
+@dataclass(frozen=True)
+class Span:
+    """A length of time. Days and months follow the local calendar; hours and minutes are elapsed time."""
+
+    minutes: int
+    months: int
+    on_calendar: bool
+
+    @classmethod
+    def parse(cls, text: str, role: str) -> "Span":
+        for unit, (minutes, months) in _UNITS.items():
+            # A capital M is months to pandas users and minutes to others.
+            if (found := re.fullmatch(rf"\s*(\d{{1,6}})\s*(?:{unit})\s*", text.lower())) and text[-1] != "M":
+                count = int(found[1])
+                return cls(count * minutes, count * months, on_calendar=minutes not in (1, 60))
+        raise InputError(f"The {role} {text!r} is not a length of time. Write it like 15min, 24h, 6d, 1w or 6mo.")
+
+    @property
+    def longest_minutes(self) -> int:
+        return self.minutes + self.months * 31 * DAY_MINUTES
+
+    @property
+    def offset(self) -> pd.DateOffset:
+        return pd.DateOffset(months=self.months, minutes=self.minutes)
+
+
+def to_wall(instant: pd.Timestamp, timezone: str) -> pd.Timestamp:
+    return instant.tz_convert(timezone).tz_localize(None)
+
+
+def from_wall(wall: pd.DatetimeIndex, timezone: str, skipped: str = "shift_forward") -> pd.DatetimeIndex:
+    """Local clock times as UTC. A time that occurs twice means its first occurrence."""
+    return wall.as_unit("us").tz_localize(timezone, ambiguous=True, nonexistent=skipped).tz_convert("UTC")
+
+
+@dataclass(frozen=True)
+class Track:
+    """`horizon` is a length or "next-day"; no `step` means the readings' own; `delay` is how late readings arrive.
+
+    Forecasts are issued at the local `issue_time` every day or, for weekly and monthly steps, on a step's first day.
+    """
+
+    name: str = "day-ahead"
+    horizon: str = "24h"
+    step: str | None = None
+    issue_time: str = "00:00"
+    delay: str = "0h"
+    week_start: str = "monday"
+
+    def __post_init__(self) -> None:
+        _ = self.clock, self.delay_span
+        if self.week_start not in WEEKDAYS:
+            raise InputError(f"The week start {self.week_start!r} is not one of {', '.join(WEEKDAYS)}.")
+        if not self.horizon_span.longest_minutes:
+            raise InputError(f"The horizon {self.horizon!r} is empty. Give one such as 24h.")
+        if (step := self.step_span) is None:
+            return
+        divides_day = step.minutes >= 5 and DAY_MINUTES % step.minutes == 0
+        if not (divides_day or step.minutes == WEEK_MINUTES or step.months == 1):
+            raise InputError(f"The step {self.step!r} must be 5min or more and divide a day, or be 1d, 1w or 1mo.")
+        if self.horizon == NEXT_DAY and not divides_day:
+            raise InputError(f"The horizon next-day needs a step of a day or less, not {self.step}.")
+
+    @property
+    def clock(self) -> time:
+        if not (found := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)", self.issue_time.strip())):
+            raise InputError(f"The issue time {self.issue_time!r} is not a time of day. Write it like 10:00.")
+        return time(int(found[1]), int(found[2]))
+
+    @property
+    def step_span(self) -> Span | None:
+        return None if self.step is None else Span.parse(self.step, "step")
+
+    @property
+    def horizon_span(self) -> Span:
+        return Span.parse("1d" if self.horizon == NEXT_DAY else self.horizon, "horizon")
+
+    @property
+    def delay_span(self) -> Span:
+        return Span.parse("0h" if self.delay == "0" else self.delay, "delay")
+
+    def origins(self, start: pd.Timestamp, end: pd.Timestamp, timezone: str) -> pd.DatetimeIndex:
+        """The issue times from `start` up to, but without, `end`."""
+        days = pd.date_range(to_wall(start, timezone).normalize(), to_wall(end, timezone).normalize())
+        if (step := self.step_span) and step.months:
+            days = days[days.day == 1]
+        elif step and step.minutes == WEEK_MINUTES:
+            days = days[days.dayofweek == WEEKDAYS.index(self.week_start)]
+        origins = from_wall(days + pd.Timedelta(hours=self.clock.hour, minutes=self.clock.minute), timezone)
+        return origins[(origins >= start) & (origins < end)]
+
+    def latest_origin(self, now: pd.Timestamp, timezone: str) -> pd.Timestamp:
+        """The last issue time at or before `now`."""
+        return self.origins(now - pd.Timedelta(days=33), now + pd.Timedelta(microseconds=1), timezone)[-1]
