@@ -96,7 +96,7 @@ class Ceemdan(Eemd):
             if _is_spent(residue):
                 return
             copies = residue + self.noise * residue.std() * noise
-            modes = fastest_modes(copies)
+            modes = fastest_modes(copies, keep_single_swing=False)
             mode = modes.mean(axis=0) if stage == 0 else residue - (copies - modes).mean(axis=0)
             residue = residue - mode
             yield mode
@@ -151,7 +151,7 @@ def _is_spent(residue: Series) -> bool:
     from forecasting.decomposition.compiled.sifting import fastest_modes
 
     faint = np.ptp(residue) < LEAST_RESIDUE_RANGE or np.abs(residue).sum() < LEAST_RESIDUE_TOTAL
-    return bool(faint or not fastest_modes(residue[np.newaxis]).any())
+    return bool(faint or not fastest_modes(residue[np.newaxis], keep_single_swing=False).any())
 
 
 def _white_noise(trials: int, length: int, seed: int) -> Batch:

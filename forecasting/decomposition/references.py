@@ -85,6 +85,6 @@ def _intrinsic_modes(settings: Emd, series: Series) -> Parts:
         copies = settings.noisy_copies(series) if isinstance(settings, Eemd) else series[np.newaxis]
         for copy in copies:
             plain = EMD()
-            plain(copy, max_imf=settings.modes)
-            modes[: len(plain.imfs)] += plain.imfs / len(copies)
+            plain(copy)
+            modes[: len(plain.imfs)] += plain.imfs[: settings.modes] / len(copies)
     return modes

@@ -15,23 +15,26 @@ SETTLED_ENERGY, SETTLED_VARIANCE, SETTLED_POINTWISE = 0.2, 1e-3, 0.2
 step = numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
-def fastest_modes(rows: Floats) -> Floats:
-    """The first intrinsic mode of each row, or zeros for a row that no longer oscillates."""
+def fastest_modes(rows: Floats, keep_single_swing: bool = True) -> Floats:
+    """The first intrinsic mode of each row, or zeros for a row that no longer oscillates.
+
+    A mode can settle with under three turning points. PyEMD keeps it in EMD, and counts it as residue in CEEMDAN.
+    """
     modes = np.array(rows, order="C")
     modes[(np.ptp(rows, axis=1) < LEAST_RANGE) | (np.abs(rows).sum(axis=1) < LEAST_TOTAL)] = 0
     room = rows.shape[1] + 2 * MIRRORED
-    _sift_rows(modes, np.empty(room, np.int64), np.empty(room, np.int64), np.empty((4, room)))
+    _sift_rows(modes, keep_single_swing, np.empty(room, np.int64), np.empty(room, np.int64), np.empty((4, room)))
     return modes
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")
-def _sift_rows(rows: Floats, turns: Positions, knots: Positions, scratch: Floats) -> None:
+def _sift_rows(rows: Floats, keep_single_swing: bool, turns: Positions, knots: Positions, scratch: Floats) -> None:
     heights, slopes, pivots, mean = scratch[0], scratch[1], scratch[2], scratch[3]
     for row in range(len(rows)):
         mode = rows[row]
-        count = _find_turns(mode, turns)
+        count, settled = _find_turns(mode, turns), False
         for _ in range(MAX_SIFTS):
-            if count < 3:
+            if settled or count < 3:
                 break
             for i in range(len(mode)):
                 mean[i] = 0.0
@@ -46,9 +49,8 @@ def _sift_rows(rows: Floats, turns: Positions, knots: Positions, scratch: Floats
             for i in range(len(mode)):
                 mode[i] -= mean[i]
             count = _find_turns(mode, turns)
-            if straddles_zero and abs(count - _zero_crossings(mode)) < 2 and _has_settled(mode, mean):
-                break
-        if count < 3:
+            settled = straddles_zero and abs(count - _zero_crossings(mode)) < 2 and _has_settled(mode, mean)
+        if count < 3 and not (settled and keep_single_swing):
             for i in range(len(mode)):
                 mode[i] = 0.0
 
