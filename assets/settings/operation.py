@@ -61,7 +61,7 @@ class OperationSettings(LateData, frozen=True):
     contracted_peaks: dict[str, float] = Field(
         {}, description="By site or group, in its unit per step of the forecast: alert when q90 rises above this."
     )
-    keep_stages_days: int = Field(14, ge=0, description="How long features, selections and components are kept.")
+    keep_stages_days: int = Field(7, ge=0, description="How long features, selections and components are kept.")
     keep_runs_days: int = Field(90, ge=1, description="How long Dagster keeps a run and its logs.")
     keep_versions: int = Field(
         5, ge=1, description="Recent model versions kept a site, beside those that are pinned or issued a forecast."

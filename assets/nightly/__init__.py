@@ -1,0 +1,1 @@
+"""Issuing forecasts, and watching over them."""
