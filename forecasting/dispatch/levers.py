@@ -1,5 +1,6 @@
 """Heats, mills and set points as the columns of one mixed-integer linear program."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,13 +25,14 @@ class Levers:
     """All of a problem's columns, in the order heats, mills, set points. At x = 0 the load is `base`."""
 
     def __init__(self, problem: Problem, delays: DelayLimits) -> None:
-        self._problem, self._delays = problem, delays
+        self._problem, self.delays = problem, delays
         self._heat_of = np.repeat(np.arange(len(problem.heats)), delays.most - delays.least)
         self._step_of = np.array(
             [step for least, most in zip(delays.least, delays.most, strict=True) for step in range(least + 1, most + 1)]
         )
         parts = [self._heats(), self._mills(), self._set_points()]
         self._ends = np.cumsum([len(part.upper) for part in parts])
+        self.heat_columns = np.arange(self._ends[0])
         self.columns = Columns(
             sparse.hstack([part.effect for part in parts], format="csc"),
             np.concatenate([part.upper for part in parts]),
@@ -43,15 +45,18 @@ class Levers:
     def load(self, x: np.ndarray) -> np.ndarray:
         return self.base + self.columns.effect @ x
 
-    def from_delay_steps(self, steps: np.ndarray) -> np.ndarray:
-        x = np.zeros(self._ends[-1])
-        x[: self._ends[0]] = steps[self._heat_of] >= self._step_of
+    def with_delays(self, x: np.ndarray, steps: Mapping[int, int]) -> np.ndarray:
+        """`x` with these heats delayed by so many steps."""
+        x = x.copy()
+        for heat, delay in steps.items():
+            columns = np.flatnonzero(self._heat_of == heat)
+            x[columns] = self._step_of[columns] <= delay
         return x
 
     def to_actions(self, x: np.ndarray) -> Actions:
         problem = self._problem
         delayed, turned_down, raises = np.split(x, self._ends[:-1])
-        steps = self._delays.least + np.bincount(self._heat_of, delayed > 0.5, len(problem.heats))
+        steps = self.delays.least + np.bincount(self._heat_of, delayed > 0.5, len(problem.heats))
         return Actions(
             delays=steps * problem.plant.delay_step_minutes,
             turned_down=turned_down.reshape(problem.mill_savings.shape) > 0.5,
@@ -63,7 +68,7 @@ class Levers:
 
         Every constraint is then an implication between two columns, which is the tightest linear form.
         """
-        problem, delays = self._problem, self._delays
+        problem, delays = self._problem, self.delays
         column = {key: index for index, key in enumerate(zip(self._heat_of, self._step_of, strict=True))}
         implications = [
             (index, column[implied])
@@ -83,13 +88,12 @@ class Levers:
     def _mills(self) -> Columns:
         problem = self._problem
         savings, count = problem.mill_savings, problem.intervals.count
-        hours = np.array([mill.max_turndown_hours for mill in problem.plant.mills.values()])
         return _columns(
             effect=-np.tile(np.eye(count), len(savings)) * savings.ravel(),
             upper=((savings > 0) & problem.changeable).ravel(),
             integer=True,
             rows=np.kron(np.eye(len(savings)), np.ones(count)),
-            limits=np.floor(hours / problem.intervals.hours + 1e-9),
+            limits=np.array(problem.turndown_budgets),
         )
 
     def _set_points(self) -> Columns:

@@ -54,6 +54,11 @@ class Problem:
         rates = zip(self.plant.mills.values(), self.billets_per_hour, strict=True)
         return np.array([mill.reducible_load(rate) for mill, rate in rates]).reshape(-1, self.intervals.count)
 
+    @property
+    def turndown_budgets(self) -> list[int]:
+        """The number of intervals for which each mill may be turned down."""
+        return [int(mill.max_turndown_hours / self.intervals.hours + 1e-9) for mill in self.plant.mills.values()]
+
     @cached_property
     def response(self) -> Response | None:
         if self.plant.households is None:
