@@ -1,0 +1,104 @@
+"""From one series' stamps, in the file's order, to the instants at which its intervals start."""
+
+from dataclasses import dataclass
+from datetime import tzinfo
+
+import numpy as np
+import pandas as pd
+
+from forecasting.cleaning import native_step
+from forecasting.sources.clock import Clock, utc_times
+from forecasting.sources.dates import DAY, HOUR, MINUTE, NO_OFFSET, NO_TIME, SECOND, Stamps
+
+MONTH = 28 * DAY  # or longer
+_ROWS_THAT_SHOW_A_STEP = 100_000
+_RUN_THAT_CHANGES_THE_STEP = 12
+
+
+def step_of(times: np.ndarray) -> int | None:
+    """In microseconds; None for a single time."""
+    times = times[:_ROWS_THAT_SHOW_A_STEP]
+    if len(times) < 2 or times.min() == times.max():
+        return None
+    return native_step(utc_times(times)) // pd.Timedelta(microseconds=1)
+
+
+def runs_backwards(wall: np.ndarray) -> bool:
+    return bool((wall[1:] < wall[:-1]).sum() > (wall[1:] > wall[:-1]).sum())
+
+
+def late_midnights(wall: np.ndarray) -> np.ndarray:
+    """The rows that say 00:00 at the end of the day they are dated, and so mean 24:00."""
+    rows = np.flatnonzero(wall[1:] < wall[:-1]) + 1
+    if len(rows) > len(wall) / 4:
+        return rows[:0]  # the file is in no order
+    behind = wall[rows - 1] - wall[rows]
+    following = np.append(wall[rows[rows < len(wall) - 1] + 1], np.iinfo(np.int64).max)[: len(rows)]
+    return rows[(wall[rows] % DAY == 0) & (behind >= 12 * HOUR) & (behind < DAY) & (following >= wall[rows] + DAY)]
+
+
+@dataclass(frozen=True)
+class Placing:
+    """`written` is the clock that the stamps follow, and `local` the site's, whose midnights begin days and months."""
+
+    written: Clock
+    local: Clock
+    ends: bool
+
+    @classmethod
+    def around(cls, wall: np.ndarray, written: tzinfo, local: tzinfo, ends: bool) -> "Placing":
+        clock = Clock(written, wall)
+        return cls(clock, clock if local == written else Clock(local, wall), ends)
+
+    def starts(self, stamps: Stamps, step: int | None) -> np.ndarray:
+        """NO_TIME where the clock skipped the time. `step` is needed only for stamps that mark ends."""
+        wall = _rounded_ends(stamps.wall, step) if self.ends and step else stamps.wall
+        has_offset = stamps.offset != NO_OFFSET
+        is_long = step is not None and step >= DAY
+        if has_offset.all():
+            instants = wall - stamps.offset.astype(np.int64) * SECOND
+        else:
+            # Where the clock changes at midnight, a date stands for the day's first instant.
+            instants = self.written.first_instants(wall) if is_long else self.written.instants(wall, self.ends)
+            instants[has_offset] = wall[has_offset] - stamps.offset[has_offset].astype(np.int64) * SECOND
+        if step is None:
+            return instants
+        if is_long:
+            return self._calendar_starts(instants, step)
+        if self.ends:
+            exists = instants != NO_TIME
+            instants[exists] -= _lengths(instants[exists], step)
+        return instants
+
+    def _calendar_starts(self, instants: np.ndarray, step: int) -> np.ndarray:
+        local = instants + self.local.offset_at(instants)
+        if MONTH <= step <= 32 * DAY:
+            months = local.view("datetime64[us]").astype("datetime64[M]")
+            first, following = (month.astype("datetime64[us]").view(np.int64) for month in (months, months + 1))
+            if (following - local <= DAY).all():  # a month's last day stands for that month
+                return self.local.first_instants(first)
+            if self.ends:
+                earlier = (months - 1).astype("datetime64[us]").view(np.int64)
+                return self.local.first_instants(np.minimum(earlier + local - first, first - DAY))
+        return self.local.first_instants(local - step) if self.ends else instants
+
+
+def _rounded_ends(wall: np.ndarray, step: int) -> np.ndarray:
+    """Intervals that end at 00:14:59, or at 23:59 for want of 24:00."""
+    if step >= MINUTE:
+        wall = np.where(wall % MINUTE >= 59 * SECOND, wall - wall % MINUTE + MINUTE, wall)
+    if step >= 5 * MINUTE:
+        wall = np.where((wall + MINUTE) % min(step, DAY) == 0, wall + MINUTE, wall)
+    return wall
+
+
+def _lengths(ends: np.ndarray, step: int) -> np.ndarray | int:
+    """Each interval's length, which follows the meter when it is set to another step partway through."""
+    gaps = np.diff(ends)
+    firsts = np.flatnonzero(np.diff(gaps, prepend=gaps[:1] - 1))
+    lasting = firsts[(np.diff(firsts, append=len(gaps)) >= _RUN_THAT_CHANGES_THE_STEP) & (gaps[firsts] > 0)]
+    lasting = lasting[gaps[lasting] < DAY]
+    if (gaps[lasting] == step).all():
+        return step
+    run = np.maximum(np.searchsorted(lasting, np.arange(len(ends)) - 1, side="right") - 1, 0)
+    return gaps[lasting][run]

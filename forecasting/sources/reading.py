@@ -1,0 +1,92 @@
+"""How a source is to be read. Whatever is left out is worked out from the data, and then filled in."""
+
+import codecs
+import re
+from typing import Any, Literal, Self
+
+import pandas as pd
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from forecasting.errors import InputError
+from forecasting.sources.zones import find_zone
+
+MONTHLY = "1mo"
+
+
+class Reading(BaseModel):
+    """Column names match whatever their letter case, spacing or unit."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    time: str | None = Field(None, description='The time column, or several that make it up, as in "Date,Hour".')
+    load: str | None = Field(None, description='The load column. Several ("A,B", "Meter*", "*") are one site each.')
+    site: str | None = Field(None, description="The column that names each row's site, meter or tag.")
+    name: str | None = Field(None, description='The name of the site where no column gives it; "load" by default.')
+    known: tuple[str, ...] = Field((), description="Columns known ahead of time, such as a weather forecast or a plan.")
+    issued: str | None = Field(None, description="The column that says when a weather forecast or plan was issued.")
+    text: str | None = Field(None, description="The column that holds each document's text.")
+    quality: str | None = Field(None, description="The column in which the source marks bad readings.")
+    good: tuple[str, ...] = Field((), description="The values of the quality column that mean a good reading.")
+    sheet: str | None = Field(None, description="The sheet of a workbook, or the file inside a zip archive.")
+    timezone: str | None = Field(None, description="The site's time zone, such as Europe/Berlin.")
+    clock: str | None = Field(None, description="The zone of the stamps if it is not the site's: UTC, or +01:00.")
+    stamps: Literal["start", "end"] | None = Field(None, description="Which end of its interval a stamp marks.")
+    interval: str | None = Field(None, description="The step (15min, 1h, 1d, 1mo), for files too short to show it.")
+    unit: str | None = Field(None, description="The load's unit: power such as kW, or energy per interval such as kWh.")
+    cumulative: bool | None = Field(None, description="Whether the load column is a register that counts up.")
+    encoding: str | None = Field(None, description="The text encoding, such as utf-8, cp1252 or gb18030.")
+    date_format: str | None = Field(None, description="How dates are spelled, such as %d/%m/%Y.")
+    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
+    max_megabytes: int = Field(1024, gt=0, description="A file that is larger, once unpacked, is refused.")
+
+    @classmethod
+    def of(cls, **settings: Any) -> Self:
+        """Build a Reading from a user's settings, raising InputError for a wrong one."""
+        try:
+            return cls(**settings)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise InputError(f"{first['loc'][0]}: {first['msg'].removeprefix('Value error, ')}") from None
+
+    def completed(self, **understood: Any) -> Self:
+        return self.model_copy(update={key: value for key, value in understood.items() if value is not None})
+
+    @property
+    def duration(self) -> pd.Timedelta | None:
+        """`interval` as a duration, where 31 days stands for a month."""
+        if self.interval is None:
+            return None
+        return pd.Timedelta(days=31) if self.interval == MONTHLY else pd.Timedelta(self.interval.replace("d", "D"))
+
+    @field_validator("timezone", "clock")
+    @classmethod
+    def _is_a_zone(cls, name: str | None) -> str | None:
+        if name is not None:
+            find_zone(name)
+        return name
+
+    @field_validator("interval")
+    @classmethod
+    def _is_a_step(cls, step: str | None) -> str | None:
+        if step not in (None, MONTHLY) and not re.fullmatch(r"[1-9]\d{0,4}(s|min|h|d)", step or ""):
+            raise InputError(f"{step!r} is not a step. Use one such as 15min, 1h, 1d or 1mo.")
+        return step
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_an_encoding(cls, encoding: str | None) -> str | None:
+        if encoding is None:
+            return None
+        try:
+            "a".encode(encoding)
+        except LookupError:
+            raise InputError(f"Unknown encoding {encoding!r}. Use one such as utf-8, cp1252 or gb18030.") from None
+        return codecs.lookup(encoding).name
+
+
+def spell_step(step: pd.Timedelta) -> str:
+    if pd.Timedelta(days=28) <= step <= pd.Timedelta(days=31, hours=1):
+        return MONTHLY
+    seconds = max(round(step.total_seconds()), 1)
+    size, unit = next(pair for pair in ((86400, "d"), (3600, "h"), (60, "min"), (1, "s")) if seconds % pair[0] == 0)
+    return f"{seconds // size}{unit}"

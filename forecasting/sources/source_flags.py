@@ -1,0 +1,48 @@
+"""The readings that their source marks as bad."""
+
+import re
+
+import numpy as np
+
+from forecasting.sources.names import bare, find_column, named
+from forecasting.sources.reading import Reading
+from forecasting.sources.table import Table
+
+_QUALITY_NAMES = "quality qualitycode qualityflag dataquality qual qc qualität 质量"
+_GOOD = re.compile(r"good|ok|valid|true|actual|measured|gut|a$|g$|正常", re.IGNORECASE)
+_BAD = re.compile(
+    r"bad|uncertain|questionable|invalid|suspect|estimat|substitut|error|fault|fail|stale|timeout|ersatz|gestört|异常",
+    re.IGNORECASE,
+)
+_OPC_GOOD = {str(code) for code in range(192, 220)}
+
+
+def find_quality_column(table: Table, reading: Reading) -> str | None:
+    """A column called status may as well say what the plant is doing, so its values must speak of quality."""
+    if reading.quality:
+        return find_column(table, reading.quality, "--quality")
+    if quality := named(table, _QUALITY_NAMES):
+        return quality
+    status = named(table, "status flag state")
+    cells = set(table.words(status)) if status else set()
+    return status if any(_GOOD.match(cell) or _BAD.match(cell) or cell == "192" for cell in cells) else None
+
+
+def flagged_rows(table: Table, name: str, reading: Reading) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Which rows are flagged, and the good values if later files need to be told them. An empty cell flags nothing."""
+    labels = table.labels(name)
+    values = [value.lower() for value in labels.categories]
+    good = tuple(reading.good)
+    if good:
+        is_bad = [value not in {word.lower() for word in good} for value in values]
+    elif _OPC_GOOD.intersection(values):
+        is_bad, good = [value not in _OPC_GOOD for value in values], tuple(sorted({"192", *_OPC_GOOD & set(values)}))
+    elif values and all(value.isdigit() for value in values):
+        # 0 is good in OPC UA and bad in classic OPC, so only the bulk of the readings can tell.
+        good = (values[np.bincount(labels.codes[labels.codes >= 0]).argmax()],)
+        is_bad = [value not in good for value in values]
+    elif bare(name) in _QUALITY_NAMES.split() and any(map(_GOOD.match, values)):
+        is_bad = [not _GOOD.match(value) for value in values]
+    else:
+        is_bad = [bool(_BAD.search(value)) for value in values]
+    return np.array([*is_bad, False])[labels.codes], good

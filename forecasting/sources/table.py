@@ -1,0 +1,157 @@
+"""Cells under named columns, as every format is first read, with enough left to point at a bad row."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, time, timedelta
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from forecasting.errors import InputError
+
+
+@dataclass(frozen=True)
+class Table:
+    """`rows` holds each row's number in the source (or its own file), and `preamble` the rows above the header."""
+
+    source: str
+    cells: pa.Table
+    rows: np.ndarray
+    preamble: Sequence[Sequence[str]] = ()
+    separator: str | None = None
+    encoding: str | None = None
+
+    @classmethod
+    def from_cells(cls, source: str, cells: pa.Table) -> Self:
+        columns = [
+            column.cast(column.type.value_type)
+            if pa.types.is_dictionary(column.type) and not is_text(column.type.value_type)
+            else column
+            for column in cells.columns
+        ]
+        cells = pa.table(columns, names=distinct_names(cells.column_names))
+        return cls(source, cells, np.arange(1, len(cells) + 1, dtype=np.int32))
+
+    @classmethod
+    def from_values(cls, source: str, columns: Mapping[str, Sequence[object]]) -> Self:
+        return cls.from_cells(source, pa.table({name: column_of(values) for name, values in columns.items()}))
+
+    @classmethod
+    def from_frame(cls, source: str, frame: pd.DataFrame) -> Self:
+        if any(frame.index.names) or isinstance(frame.index, pd.DatetimeIndex | pd.PeriodIndex):
+            unnamed = [name or "time" for name in frame.index.names]
+            frame = frame.reset_index(names=unnamed, drop=set(unnamed) <= set(frame.columns))
+        columns = []
+        for _, series in frame.items():
+            if isinstance(series.dtype, pd.PeriodDtype):
+                series = series.dt.start_time
+            is_mixed = series.dtype == object
+            columns.append(column_of(series.where(series.notna(), None).tolist()) if is_mixed else pa.array(series))
+        return cls.from_cells(source, pa.table(columns, names=[str(name) for name in frame.columns]))
+
+    @property
+    def names(self) -> list[str]:
+        return self.cells.column_names
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def text(self, name: str) -> pa.ChunkedArray:
+        return as_text(self.cells[name])
+
+    def sample(self, name: str, size: int = 200) -> pa.ChunkedArray:
+        """Cells from all along a column."""
+        column = self.cells[name]
+        if len(column) <= size:
+            return column
+        each = -(-size // column.num_chunks)
+        picks = [chunk.take(np.arange(0, len(chunk), max(len(chunk) // each, 1))) for chunk in column.chunks]
+        return pa.chunked_array(picks, column.type)
+
+    def words(self, name: str, size: int = 200) -> list[str]:
+        """A sample of a column's filled cells, as text."""
+        return [word for cell in as_text(self.sample(name, size)).to_pylist() if (word := cell.strip())]
+
+    def labels(self, name: str) -> pd.Categorical:
+        """A column of few distinct values, trimmed, with empty cells missing."""
+        column = self.cells[name]
+        if not pa.types.is_dictionary(column.type):
+            column = as_text(column).dictionary_encode()
+        encoded = column.unify_dictionaries().combine_chunks()
+        trimmed = pd.Categorical([label.strip() or None for label in encoded.dictionary.to_pylist()])
+        codes = np.append(trimmed.codes, trimmed.codes.dtype.type(-1))[encoded.indices.fill_null(-1).to_numpy()]
+        return pd.Categorical.from_codes(codes, trimmed.categories.astype("str"))
+
+    def keep(self, wanted: np.ndarray) -> Self:
+        count = int(wanted.sum())
+        if wanted[:count].all():  # only a footer goes, which needs no copy
+            return replace(self, cells=self.cells.slice(0, count), rows=self.rows[:count])
+        return replace(self, cells=self.cells.filter(wanted), rows=self.rows[wanted])
+
+    def without(self, *names: str) -> Self:
+        return replace(self, cells=self.cells.drop_columns(list(names)))
+
+    def cell(self, name: str, position: int) -> str:
+        return as_text(self.cells[name].slice(int(position), 1))[0].as_py().strip()
+
+    def error(self, problem: str, position: int | None = None) -> InputError:
+        row = self.source if position is None else self.rows[position]
+        place = f"{self.source}, row {row}" if isinstance(row, np.integer) else row
+        return InputError(f"{place}: {problem}")
+
+
+def is_text(kind: pa.DataType) -> bool:
+    return pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_string_view(kind)
+
+
+def is_number(kind: pa.DataType) -> bool:
+    return pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
+
+
+def as_text(column: pa.ChunkedArray, exponent: str = "") -> pa.ChunkedArray:
+    if pa.types.is_floating(column.type) or pa.types.is_nested(column.type) or pa.types.is_binary(column.type):
+        # Arrow would write a large whole number, such as a meter's number or an epoch, with an exponent.
+        return pa.chunked_array([[cell_text(value, exponent) for value in column.to_pylist()]], pa.string())
+    if pa.types.is_duration(column.type):
+        return pa.chunked_array([[cell_text(value) for value in column.to_pylist()]], pa.string())
+    column = column.cast(pa.string())
+    return pc.fill_null(column, "") if column.null_count else column
+
+
+def cell_text(value: object, exponent: str = "e0") -> str:
+    """A typed cell as text. The exponent keeps 1.234 from being taken for a grouped thousand."""
+    if value is None or value != value:
+        return ""
+    if isinstance(value, float):
+        spelled = repr(float(value))
+        return str(int(value)) if value.is_integer() else spelled if "e" in spelled else spelled + exponent
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+    return value.isoformat() if isinstance(value, date | time) else str(value)
+
+
+def column_of(values: Sequence[object]) -> pa.Array:
+    """Numbers if every filled cell is one, else text."""
+    kinds = {type(value) for value in values if value is not None and value != ""}
+    if kinds and kinds <= {int, float}:
+        numbers = [None if value == "" else value for value in values]
+        if float in kinds:
+            return pa.array(np.array(numbers, dtype=float), from_pandas=True)
+        if all(abs(value) < 2**63 for value in numbers if isinstance(value, int)):
+            return pa.array(numbers, pa.int64())
+    return pa.array([cell_text(value) for value in values], pa.string())
+
+
+def distinct_names(names: Sequence[str]) -> list[str]:
+    names = [" ".join(name.lstrip("\ufeff").split()) or f"column {number}" for number, name in enumerate(names, 1)]
+    counts = Counter(names)
+    return [name if counts[name] == 1 else f"{name} #{number}" for number, name in enumerate(names, 1)]
+
+
+def quoted(cell: str) -> str:
+    return repr(cell if len(cell) <= 60 else cell[:57] + "...")

@@ -1,0 +1,45 @@
+"""Show how a file is read.
+
+Says which columns, formats, step, span and gaps were understood, before any cleaning.
+"""
+
+import argparse
+from pathlib import Path
+
+from forecasting.errors import InputError
+from orchestration.reading_options import add_reading_options, reading_from
+from orchestration.table_output import output_path, write_table
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", type=Path)
+    parser.add_argument(
+        "--as", dest="kind", choices=("load", "weather", "text"), default="load", help="what FILE holds (default: load)"
+    )
+    parser.add_argument("--out", metavar="F", type=output_path, help="write what was read, as CSV or parquet")
+    add_reading_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from forecasting.sources import Reading, read_documents, read_inputs, read_load
+
+    if arguments.out and arguments.out.resolve() == arguments.file.resolve():
+        raise InputError(f"{arguments.out}: --out would overwrite the file that is read. Choose another name.")
+    reading = reading_from(arguments)
+    if arguments.kind == "weather":
+        weather = read_inputs(arguments.file, reading)
+        table, description = weather.inputs, weather.describe()
+    elif arguments.kind == "text":
+        text = read_documents(arguments.file, reading)
+        table, description = text.documents, text.describe()
+    else:
+        load = read_load(arguments.file, reading)
+        table = load.readings.rename(columns={"reading": "load"})[["site", "time", "load"]]
+        description, reading = load.describe(), load.reading
+    print(description)
+    if arguments.weather:
+        print(read_inputs(arguments.weather, Reading(timezone=reading.timezone)).describe())
+    if arguments.text:
+        print(read_documents(arguments.text, Reading(timezone=reading.timezone)).describe())
+    if arguments.out:
+        write_table(table, arguments.out)
