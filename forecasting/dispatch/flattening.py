@@ -15,6 +15,7 @@ from forecasting.dispatch.sequencing import Course, best_sequence, fits
 ENOUGH = 0.01
 TANGENTS = (8, 16, 32, 64)
 NODES_WITH_HEATS_HELD = 100
+PRICING_ROUNDS = 6
 
 
 class Flattening:
@@ -53,10 +54,17 @@ class Flattening:
             for group in _groups(courses):
                 self._sequence_group(group)
             self._complete(self.x)
-            if fits(courses):
-                delays, bound = priced_sequence(problem, levers, courses, self.x, self._peak, deadline)
-                self.bound = max(self.bound, bound)
-                self._complete(levers.with_delays(self.x, delays))
+        if not (courses and fits(courses)):
+            return
+        # Prices taken from one plan favour its rivals, so each round takes them from a blend of all so far.
+        blend = self.x
+        for rounds in range(PRICING_ROUNDS):
+            delays, bound = priced_sequence(problem, levers, courses, blend, self._peak, deadline)
+            self.bound = max(self.bound, bound)
+            rival = self._complete(levers.with_delays(self.x, delays))
+            if relative_gap(self._variance, self.bound) <= ENOUGH:
+                return
+            blend = blend + (rival - blend) / (rounds + 2)
 
     def _sequence_group(self, group: list[int]) -> None:
         load = self._levers.load(self.x)
@@ -69,12 +77,14 @@ class Flattening:
         delays, _ = best_sequence([self._courses[furnace] for furnace in group], penalty, self._deadline)
         self._consider(self._levers.with_delays(self.x, delays))
 
-    def _complete(self, x: np.ndarray) -> None:
+    def _complete(self, x: np.ndarray) -> np.ndarray:
         """Choose the mills and set points that suit these heats."""
         levers = self._levers
         program = variance_program(levers, self._peak, levers.load(x), TANGENTS[0])
         held = program.holding(levers.heat_columns, x[levers.heat_columns])
-        self._consider(held.solve(x, self._deadline, NODES_WITH_HEATS_HELD).x)
+        completed = held.solve(x, self._deadline, NODES_WITH_HEATS_HELD).x
+        self._consider(completed)
+        return completed
 
 
 def _groups(courses: list[Course]) -> list[list[int]]:
