@@ -37,7 +37,7 @@ class Lemmings:
     iterations: int = 30
 
     def __call__(self, objective: Objective, dimensions: int, seed: int) -> Minimum:
-        return _search(objective, (self.agents, dimensions), self.iterations, seed, self._move, only_improving=True)
+        return _search(objective, (self.agents, dimensions), self.iterations, seed, self._move)
 
     def _move(self, agents: Population, best: Point, iteration: int, random: np.random.Generator) -> Population:
         remaining = 1 - iteration / self.iterations
@@ -66,7 +66,7 @@ class Whales:
     iterations: int = 30
 
     def __call__(self, objective: Objective, dimensions: int, seed: int) -> Minimum:
-        return _search(objective, (self.agents, dimensions), self.iterations, seed, self._move, only_improving=False)
+        return _search(objective, (self.agents, dimensions), self.iterations, seed, self._move)
 
     def _move(self, agents: Population, best: Point, iteration: int, random: np.random.Generator) -> Population:
         reach = 2 * (1 - iteration / self.iterations) * random.uniform(-1, 1, agents.shape)
@@ -77,25 +77,17 @@ class Whales:
         return np.where(random.random((len(agents), 1)) < 0.5, encircle, spiral)
 
 
-def _search(
-    objective: Objective, shape: tuple[int, int], iterations: int, seed: int, move: Move, only_improving: bool
-) -> Minimum:
+def _search(objective: Objective, shape: tuple[int, int], iterations: int, seed: int, move: Move) -> Minimum:
+    """An agent moves only to a better place. Whales were published without that rule, and settle slowly without it."""
     require_count("agents", shape[0], 2)
     require_count("iterations", iterations, 1)
     random = np.random.default_rng(seed)
     agents = random.random(shape)
     values = objective(agents)
-    best = _lowest(agents, values)
     for iteration in range(1, iterations + 1):
-        candidates = np.clip(move(agents, best.point, iteration, random), 0, 1)
+        candidates = np.clip(move(agents, agents[values.argmin()], iteration, random), 0, 1)
         scores = objective(candidates)
-        moved = (scores < values) | (not only_improving)
-        agents, values = np.where(moved[:, np.newaxis], candidates, agents), np.where(moved, scores, values)
-        best = min(best, _lowest(agents, values), key=lambda minimum: minimum.value)
-    return best
-
-
-def _lowest(agents: Population, values: NDArray[np.float64]) -> Minimum:
+        agents, values = np.where((scores < values)[:, np.newaxis], candidates, agents), np.minimum(scores, values)
     return Minimum(agents[values.argmin()], float(values.min()))
 
 

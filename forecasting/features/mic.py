@@ -48,14 +48,12 @@ def _best_grid(x: NDArray[np.float64], y: NDArray[np.float64], cells: float, c: 
         previous, rows, columns = row_cuts, len(row_cuts) - 1, int(cells / wanted_rows)
         if rows == 1:
             continue
-        row_of = np.repeat(np.arange(rows), np.diff(row_cuts))[y_rank]
+        row_of = np.arange(rows).repeat(row_cuts[1:] - row_cuts[:-1]).take(y_rank)
         cuts = _clumps(row_of, x_ties, np.empty_like(x_ties))
         if len(cuts) - 1 > int(c * columns):
             cuts = _equipartition(cuts, int(c * columns), np.empty_like(cuts))
-        clump_of = np.repeat(np.arange(1, len(cuts)), np.diff(cuts))
-        below = np.bincount(row_of * len(cuts) + clump_of, minlength=rows * len(cuts)).reshape(rows, -1).cumsum(axis=1)
         entropy = np.zeros((columns + 1, len(cuts)), np.int32)
-        _least_entropy(below.astype(np.uint32), cuts.astype(np.uint32), n_log_n, entropy)
+        _least_entropy(row_of, cuts.astype(np.uint32), n_log_n, np.zeros((rows, len(cuts)), np.uint32), entropy)
         information = (entropy[1, -1] - entropy[2:, -1]) / (unit * points)
         best = max(best, float(np.max(information / np.log(np.minimum(np.arange(2, columns + 1), rows)))))
     return best
@@ -99,14 +97,22 @@ def _clumps(row_of: NDArray[np.int64], ties: Cuts, cuts: Cuts) -> Cuts:
 
 @numba.njit(cache=True, nogil=True)
 def _least_entropy(
-    below: NDArray[np.uint32], cuts: NDArray[np.uint32], n_log_n: NDArray[np.int32], entropy: NDArray[np.int32]
+    row_of: NDArray[np.int64],
+    cuts: NDArray[np.uint32],
+    n_log_n: NDArray[np.int32],
+    below: NDArray[np.uint32],
+    entropy: NDArray[np.int32],
 ) -> None:
     """Set entropy[k, t] to the least total entropy of rows within at most k columns that end at cut t.
 
-    `below[row, t]` counts the row's points before cut t. Row 0 of `entropy` is scratch space.
+    `below[row, t]` is set to the number of the row's points before cut t. Row 0 of `entropy` is scratch space.
     """
     last_column = entropy[0]
     for end in range(1, len(cuts)):
+        for row in range(len(below)):
+            below[row, end] = below[row, end - 1]
+        for point in range(cuts[end - 1], cuts[end]):
+            below[row_of[point], end] += 1
         total = cuts[end]
         for start in range(end):
             last_column[start] = n_log_n[np.uint32(total - cuts[start])]

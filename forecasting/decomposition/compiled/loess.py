@@ -6,21 +6,31 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+EDGE_FITS = 768  # a longer edge is fitted at this many points and interpolated, or its weights would grow as span²
+
 
 def loess(rows: NDArray[np.float64], span: int, reach: int = 0) -> NDArray[np.float64]:
     """Smooth each row by local lines through `span` points, and extrapolate it by `reach` points at both ends."""
     length = rows.shape[1]
-    smoothed = np.zeros((len(rows), length + 2 * reach))
-    _apply(np.ascontiguousarray(rows), *_filters(length, span, reach), smoothed)
-    return smoothed
+    fitted_at, start, interior, end = _filters(length, span, reach)
+    fits = np.zeros((len(rows), len(fitted_at)))
+    _apply(np.ascontiguousarray(rows), start, interior, end, fits)
+    if len(fitted_at) == length + 2 * reach:
+        return fits
+    wanted = np.arange(-reach, length + reach)
+    return np.array([np.interp(wanted, fitted_at, row) for row in fits]).reshape(len(rows), len(wanted))
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=8)
 def _filters(length: int, span: int, reach: int) -> tuple[NDArray[np.float64], ...]:
-    """Weights for the start (taps x positions), the interior (taps) and the end, by the rules of Cleveland's code."""
+    """The positions fitted, then weights for the start (taps x positions), the interior (taps) and the end.
+
+    The thresholds are those of Cleveland's code, which statsmodels follows.
+    """
     width = min(span, length)
-    taps = np.arange(width)[:, np.newaxis]
-    positions = np.arange(-reach, width // 2 + 1)
+    half, taps = width // 2, np.arange(width)[:, np.newaxis]
+    edge = np.linspace(-reach, half - 1, min(half + reach, EDGE_FITS)).round()
+    positions = np.append(edge, half)
     radius = np.maximum(positions, width - 1 - positions) + (span - width) // 2
     distance = np.abs(taps - positions) / radius
     weights = np.where(distance <= 0.001, 1.0, np.where(distance <= 0.999, (1 - distance**3) ** 3, 0.0))
@@ -30,7 +40,8 @@ def _filters(length: int, span: int, reach: int) -> tuple[NDArray[np.float64], .
     sloped = np.sqrt(variance) > 0.001 * (length - 1)
     weights *= 1 + (taps - centre) * np.divide(positions - centre, variance, out=np.zeros_like(centre), where=sloped)
     start = weights[:, :-1]
-    return start.copy(), weights[:, -1].copy(), start[::-1, ::-1].copy()
+    fitted_at = np.concatenate([edge, np.arange(half, length - half), length - 1 - edge[::-1]])
+    return fitted_at, start.copy(), weights[:, -1].copy(), start[::-1, ::-1].copy()
 
 
 @numba.njit(cache=True, nogil=True)
@@ -39,12 +50,12 @@ def _apply(
     start: NDArray[np.float64],
     interior: NDArray[np.float64],
     end: NDArray[np.float64],
-    smoothed: NDArray[np.float64],
+    fits: NDArray[np.float64],
 ) -> None:
     width, edge = start.shape
-    inner = smoothed.shape[1] - 2 * edge
+    inner = fits.shape[1] - 2 * edge
     for row in range(len(rows)):
-        head, body, tail = smoothed[row, :edge], smoothed[row, edge:], smoothed[row, edge + inner :]
+        head, body, tail = fits[row, :edge], fits[row, edge:], fits[row, edge + inner :]
         # Tap by tap, so that the loops vectorise without reordering any sum.
         for tap in range(width):
             shifted, weight = rows[row, tap:], interior[tap]
