@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
+from forecasting.cleaning import MONTH
 from forecasting.errors import InputError
 from forecasting.sources.zones import find_zone
 
@@ -53,10 +54,7 @@ class Reading(BaseModel):
 
     @property
     def duration(self) -> pd.Timedelta | None:
-        """`interval` as a duration, where 31 days stands for a month."""
-        if self.interval is None:
-            return None
-        return pd.Timedelta(days=31) if self.interval == MONTHLY else pd.Timedelta(self.interval.replace("d", "D"))
+        return None if self.interval is None else parse_duration(self.interval)
 
     @field_validator("timezone", "clock")
     @classmethod
@@ -82,6 +80,10 @@ class Reading(BaseModel):
         except LookupError:
             raise InputError(f"Unknown encoding {encoding!r}. Use one such as utf-8, cp1252 or gb18030.") from None
         return codecs.lookup(encoding).name
+
+
+def parse_duration(text: str) -> pd.Timedelta:
+    return MONTH if text == MONTHLY else pd.Timedelta(text.replace("d", "D"))
 
 
 def spell_step(step: pd.Timedelta) -> str:

@@ -1,0 +1,204 @@
+"""Load from a SQL database, reading only the rows that are new since the last time."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from forecasting.errors import InputError
+from forecasting.sources.load import LastRegisters, LoadFile, load_from_table
+from forecasting.sources.names import find_column
+from forecasting.sources.reading import Reading, parse_duration
+from forecasting.sources.remote import SourceUnavailableError, secret_from
+from forecasting.sources.table import Table, as_text, column_of, is_number
+from forecasting.sources.time_columns import find_time_columns
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection, Select
+
+_BATCH_ROWS = 50_000
+_CONNECT_SECONDS = 10
+_SORTABLE_DATE = r"^\d{4}[-/]\d\d[-/]\d\d"
+
+
+class Database(BaseModel):
+    """A table or query whose rows are read like a file's."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    url_variable: str = Field(description="The environment variable that holds the SQLAlchemy URL, password included.")
+    table: str | None = Field(None, description="The table or view, as in readings or scada.readings.")
+    query: str | None = Field(None, description="A SELECT statement, in place of a table.")
+    watermark: str | None = Field(
+        None, description="A column that grows with each new or changed row, such as updated_at. By default, the time."
+    )
+    lookback: str = Field(
+        "2d", pattern=r"^\d{1,4}(min|h|d)$", description="How far behind a watermark in time to look for late rows."
+    )
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if (self.table is None) == (self.query is None):
+            raise InputError("Give either a table or a query.")
+        return self
+
+    @property
+    def source(self) -> str:
+        return f"database {self.url_variable}, " + (f"table {self.table}" if self.table else "query")
+
+
+@dataclass(frozen=True)
+class DatabaseRows:
+    """`load` is None if there were no rows. Pass `watermark` as `since` next time."""
+
+    load: LoadFile | None
+    watermark: str | None
+
+
+def read_database(
+    database: Database, reading: Reading, since: str | None = None, last_registers: LastRegisters | None = None
+) -> DatabaseRows:
+    """Rows within the lookback of `since` are read again, so that late and corrected ones are not missed."""
+    from sqlalchemy import column
+
+    rows = _select(database)
+    with _connected(database) as connection:
+        sample = _fetch(connection, rows.limit(100), database)
+        if not len(sample):
+            return DatabaseRows(None, since)
+        wanted = database.watermark or find_time_columns(sample, reading)[0]
+        mark = find_column(sample, wanted, "watermark")
+        if since is not None:
+            rows = rows.where(column(mark) >= _lower_bound(since, sample.cells[mark].type, database))
+        table = _fetch(connection, rows.order_by(column(mark)), database)
+    if not len(table):
+        return DatabaseRows(None, since)
+    watermark = _highest(table, mark) or since
+    if database.watermark and mark != find_time_columns(table, reading)[0]:
+        table = table.without(mark)
+    return DatabaseRows(load_from_table(table, reading, last_registers), watermark)
+
+
+def _select(database: Database) -> "Select[Any]":
+    from sqlalchemy import literal_column, select, table, text
+
+    if database.query is not None:
+        # A colon, as in '06:00' or ::date, is not the start of a parameter here.
+        statement = database.query.strip().rstrip(";").replace(":", r"\:")
+        return select(literal_column("*")).select_from(text(f"({statement}\n) AS source"))
+    schema, _, name = (database.table or "").rpartition(".")
+    return select(literal_column("*")).select_from(table(name, schema=schema or None))
+
+
+@contextmanager
+def _connected(database: Database) -> Iterator["Connection"]:
+    """No message holds the URL, and nothing is ever committed."""
+    from sqlalchemy import NullPool, create_engine, exc, make_url
+
+    variable = database.url_variable
+    if not re.fullmatch(r"\w+", variable):
+        raise InputError("url_variable is the name of an environment variable that holds the URL, not the URL itself.")
+    try:
+        url = make_url(secret_from(variable, "the database's URL, such as postgresql://user:password@host/name"))
+    except (exc.ArgumentError, ValueError):
+        raise InputError(
+            f"{variable} is not a database URL. Use one such as postgresql://user:password@host/name."
+        ) from None
+    if "@" in (url.host or ""):
+        raise InputError(f"{variable} has an @ in its password. Write it as %40.")
+    if url.get_backend_name() == "sqlite" and "uri" not in url.query and not Path(url.database or "").is_file():
+        raise InputError(f"{database.source}: there is no file {url.database}. Check the URL in {variable}.")
+    if url.get_backend_name() in ("postgresql", "mysql", "mariadb") and "connect_timeout" not in url.query:
+        url = url.update_query_dict({"connect_timeout": str(_CONNECT_SECONDS)})
+
+    def cause(error: exc.DBAPIError) -> str:
+        line = str(error.orig).strip().partition("\n")[0]
+        return line.replace(url.password, "***") if url.password else line
+
+    try:
+        connection = create_engine(url, poolclass=NullPool).connect()
+    except (exc.NoSuchModuleError, ImportError) as error:
+        raise InputError(f"{database.source}: no driver for {url.drivername} ({error}). Install one.") from None
+    except exc.DBAPIError as error:
+        raise SourceUnavailableError(
+            f"{database.source}: cannot connect ({cause(error)}). Check the server, and the URL in {variable}."
+        ) from None
+    with connection:
+        try:
+            yield connection
+        except exc.DBAPIError as error:
+            if error.connection_invalidated:
+                raise SourceUnavailableError(f"{database.source}: the connection was lost. Run again.") from None
+            raise InputError(
+                f"{database.source}: {cause(error)}. Check the table or query, and the user's rights."
+            ) from None
+
+
+def _fetch(connection: "Connection", statement: "Select[Any]", database: Database) -> Table:
+    result = connection.execution_options(yield_per=_BATCH_ROWS).execute(statement)
+    names = list(result.keys())
+    batches = [[_column(values) for values in zip(*rows, strict=True)] for rows in result.partitions()]
+    columns = [_chained(chunks) for chunks in zip(*batches, strict=True)] or [pa.nulls(0)] * len(names)
+    return Table.from_cells(database.source, pa.table(columns, names=names))
+
+
+def _column(values: tuple[Any, ...]) -> pa.Array:
+    first = next((value for value in values if value is not None), None)
+    if first is None:
+        return pa.nulls(len(values))
+    if isinstance(first, datetime):
+        return pa.array(values, pa.timestamp("us", "UTC" if first.tzinfo else None))
+    if isinstance(first, date):
+        return pa.array(values, pa.date32())
+    return column_of([value and float(value) for value in values] if isinstance(first, Decimal) else values)
+
+
+def _chained(chunks: tuple[pa.Array, ...]) -> pa.ChunkedArray:
+    """SQLite lets one column hold whole numbers in one batch, and fractions or words in the next."""
+    kinds = {chunk.type for chunk in chunks} - {pa.null()} or {pa.null()}
+    if len(kinds) > 1 and not all(map(is_number, kinds)):
+        return pa.chunked_array([as_text(pa.chunked_array([chunk]), "e0").combine_chunks() for chunk in chunks])
+    kind = kinds.pop() if len(kinds) == 1 else pa.float64()
+    return pa.chunked_array([chunk.cast(kind, safe=False) for chunk in chunks], kind)
+
+
+def _highest(table: Table, mark: str) -> str | None:
+    """The watermark. A row dated in the future, by a meter's wrong clock, must not hide the rows to come."""
+    values = table.cells[mark].drop_null()
+    if not len(values):
+        return None
+    if is_number(values.type):
+        return str(pc.max(values).as_py())
+    text = as_text(values) if not pa.types.is_timestamp(values.type) else None
+    if text is not None and not pc.all(pc.match_substring_regex(text, _SORTABLE_DATE)).as_py():
+        raise table.error(
+            f"column {mark!r} holds text that does not sort by time. Set watermark to a timestamp or a row number."
+        )
+    now = pd.Timestamp.now("UTC")
+    if text is not None:
+        return min(pc.max(text).as_py()[:10].replace("/", "-"), f"{now:%Y-%m-%d}").replace("-", text[0].as_py()[4])
+    highest = pd.Timestamp(pc.max(values).as_py())
+    return min(highest, now if highest.tzinfo else now.tz_localize(None)).isoformat()
+
+
+def _lower_bound(since: str, kind: pa.DataType, database: Database) -> object:
+    """The watermark less the lookback, in the column's own type."""
+    lookback = parse_duration(database.lookback)
+    if is_number(kind):
+        number = int(since) if since.lstrip("-").isdigit() else float(since)
+        # A named watermark may be a row number. The time column holds an epoch, in seconds or a thousandth of one.
+        per_second = 1000 ** ((len(str(int(number))) - 9) // 3) if database.watermark is None and number > 1e9 else 0
+        return number - int(lookback.total_seconds()) * per_second
+    moment = (pd.Timestamp(since) - lookback).to_pydatetime()
+    if pa.types.is_timestamp(kind):
+        return moment
+    return moment.date() if pa.types.is_date(kind) else f"{moment:%Y-%m-%d}".replace("-", since[4])
