@@ -1,7 +1,7 @@
 """Which columns a site's table has, and the few constants that they take from the training data."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -13,12 +13,19 @@ from forecasting.features.table import Table
 from forecasting.timeline import Timeline
 from forecasting.windows import Windows
 
+if TYPE_CHECKING:
+    from forecasting.text.reader import Reader
+
+TEXT = "text"
+"""The name under which documents count as an input."""
+
 
 @dataclass(frozen=True)
 class Layout:
     typical_scale: float
     with_year: bool
     inputs: tuple[InputScale, ...]
+    reader: "Reader | None" = None
 
     @classmethod
     def of(cls, timeline: Timeline) -> Self:
@@ -29,7 +36,8 @@ class Layout:
         return cls(float(variation), days > 400, tuple(scale for scale in scales if scale))
 
     def keeping(self, names: tuple[str, ...]) -> Self:
-        return replace(self, inputs=tuple(scale for scale in self.inputs if scale.name in names))
+        inputs = tuple(scale for scale in self.inputs if scale.name in names)
+        return replace(self, inputs=inputs, reader=self.reader if TEXT in names else None)
 
     def table(self, windows: Windows) -> Table:
         profiles = Profiles(windows)
@@ -37,4 +45,6 @@ class Layout:
         columns = calendar_columns(profiles, table, self.with_year)
         for scale in self.inputs:
             columns |= input_columns(profiles, scale)
+        if self.reader:
+            columns |= self.reader.columns(windows, table)
         return table.extended(columns)

@@ -1,7 +1,7 @@
 """The first stage: every training origin before a cut-off, with its feature table. All recipes share it."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -51,7 +51,13 @@ class Features:
 def build_features(history: History, track: Track, cutoff: pd.Timestamp) -> Features:
     timeline = lay_out(history, track, cutoff, cutoff)
     windows, layout = Windows(timeline, _training_origins(timeline)), Layout.of(timeline)
-    return Features(windows, layout, layout.table(windows))
+    table = layout.table(windows)
+    if len(timeline.documents):
+        from forecasting.text.reader import learn_to_read
+
+        reader, columns = learn_to_read(windows, table)
+        layout, table = replace(layout, reader=reader), table.extended(columns)
+    return Features(windows, layout, table)
 
 
 def _training_origins(timeline: Timeline) -> pd.DatetimeIndex:
