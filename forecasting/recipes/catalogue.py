@@ -1,8 +1,11 @@
 """The recipes that come with Wattcast."""
 
 from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
 
 from forecasting.errors import InputError
+from forecasting.recipes.papers import PAPER_RECIPES
 from forecasting.recipes.recipe import Recipe
 
 _ENSEMBLE = ("linear", "trees", "network")
@@ -17,6 +20,7 @@ RECIPES = (
     Recipe("linear", ("linear",), "A robust ridge regression for each lead"),
     Recipe("network", ("network",), "A small network on features and STL-VMD components", decomposition="stl-vmd"),
     Recipe("naive", ("naive",), "The same time last week: the baseline", selector="none"),
+    *PAPER_RECIPES,
 )
 
 
@@ -25,3 +29,20 @@ def find_recipe(name: str, own_recipes: Iterable[Recipe] = ()) -> Recipe:
     if name.lower() not in recipes:
         raise InputError(f"There is no model {name!r}. Choose from: {', '.join(recipes)}.")
     return recipes[name.lower()]
+
+
+def inherit(entry: Any) -> Any:
+    """A recipe's table from wattcast.toml, with what it leaves out taken from the recipe that it is `like`."""
+    if not isinstance(entry, dict):
+        return entry
+    entry = dict(entry)
+    if "like" in entry:
+        model = find_recipe(str(entry.pop("like")))
+        inherited = asdict(model) | {"description": f"A variant of {model.name}"}
+        del inherited["name"]
+        for table in ("split", "sizes"):
+            if isinstance(entry.get(table), dict):
+                entry[table] = inherited[table] | entry[table]
+        entry = inherited | entry
+    # TOML has no null.
+    return entry | {"decomposition": None} if entry.get("decomposition") == "none" else entry
