@@ -102,9 +102,7 @@ class Grid:
 
     def first_unseen(self, origins: pd.DatetimeIndex) -> np.ndarray:
         """The first step that has not usually arrived whole at each origin."""
-        delay = self.track.delay_span
-        wall = self.local(origins) - pd.Timedelta(minutes=delay.minutes)
-        return self.positions(wall - pd.DateOffset(months=delay.months) if delay.months else wall)
+        return self.positions(self.local(origins) - self.track.delay_span.offset)
 
     @cached_property
     def horizon(self) -> int:

@@ -73,6 +73,7 @@ def lay_out(history: History, track: Track, origin: pd.Timestamp, as_of: pd.Time
         raise TooLittleHistoryError(f"Site {site.name!r} has no whole step of good readings before {origin}.")
     faults = cleaned["quality"][cleaned["time"] >= min(ends[good[-1]], origin - pd.Timedelta(days=1))]
     faults = faults[faults != "ok"]
+    inputs = (_input(str(name), rows) for name, rows in seen.inputs.groupby("name", observed=True))
     return Timeline(
         site=site,
         grid=grid,
@@ -82,7 +83,7 @@ def lay_out(history: History, track: Track, origin: pd.Timestamp, as_of: pd.Time
         load=load.astype(np.float32),
         data_through=ends[good[-1]],
         latest_fault=str(faults.mode().iloc[0]) if len(faults) else None,
-        inputs=tuple(_input(str(name), rows) for name, rows in seen.inputs.groupby("name", sort=True)),
+        inputs=tuple(sorted(inputs, key=lambda source: source.name)),
         documents=seen.documents.sort_values(["published_at", "document_id"], ignore_index=True),
         companions=tuple(lay_out(companion, grid.track, origin, as_of) for companion in seen.companions),
     )

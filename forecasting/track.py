@@ -44,17 +44,17 @@ class Span:
         return self.minutes + self.months * 31 * DAY_MINUTES
 
     @property
-    def offset(self) -> pd.DateOffset:
-        return pd.DateOffset(months=self.months, minutes=self.minutes)
+    def offset(self) -> pd.DateOffset | pd.Timedelta:
+        return pd.DateOffset(months=self.months) if self.months else pd.Timedelta(minutes=self.minutes)
 
 
 def to_wall(instant: pd.Timestamp, timezone: str) -> pd.Timestamp:
     return instant.tz_convert(timezone).tz_localize(None)
 
 
-def from_wall(wall: pd.DatetimeIndex, timezone: str, skipped: str = "shift_forward") -> pd.DatetimeIndex:
+def from_wall(wall: pd.DatetimeIndex, timezone: str) -> pd.DatetimeIndex:
     """Local clock times as UTC. A time that occurs twice means its first occurrence."""
-    return wall.as_unit("us").tz_localize(timezone, ambiguous=True, nonexistent=skipped).tz_convert("UTC")
+    return wall.as_unit("us").tz_localize(timezone, ambiguous=True, nonexistent="shift_forward").tz_convert("UTC")
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,8 @@ from forecasting.recipes.forecaster import Forecaster
 from forecasting.timeline import actual_load, grid_of
 from forecasting.track import Track
 
+CONTEXT_COLUMNS = ["actual", "previous", "lead", "date", "day_kind"]
+
 
 def replay(model: Forecaster | None, history: History, track: Track, origins: Iterable[pd.Timestamp]) -> pd.DataFrame:
     frames = [issue_forecast(model, history, track, origin).frame for origin in origins]

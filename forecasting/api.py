@@ -1,0 +1,65 @@
+"""`forecast` and `backtest` on data frames."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from forecasting.evaluation.rolling import CONTEXT_COLUMNS
+from forecasting.one_off import Study
+from forecasting.recipes import Recipe, find_recipe
+from forecasting.sources import Reading, documents_from_frame, inputs_from_frame, load_from_frame
+from forecasting.track import Track
+
+_TRACK_OPTIONS = ("horizon", "step", "issue_time", "delay")
+
+
+def forecast(data: pd.DataFrame, model: str | Recipe = "auto", **options: Any) -> pd.DataFrame:
+    """Forecast from where the readings end or, with an `issue_time`, from the latest such time.
+
+    `options` are those of `wattcast forecast`, such as `timezone`, `country`, `known` and `horizon`; `weather`
+    and `text` take frames. Returns site, model, origin, time, q10 … q90, status and reason.
+    """
+    study = _study(data, options)
+    study = study if options.get("issue_time") else study.issued_now()
+    return study.run(_recipes([model]), study.latest_origin()).drop(columns=CONTEXT_COLUMNS)
+
+
+def backtest(
+    data: pd.DataFrame,
+    model: str | Recipe | Sequence[str | Recipe] = "auto",
+    start: str | pd.Timestamp | None = None,
+    days: int | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """Train on what precedes `start`, then forecast from each origin in `days` days; by default the last 14.
+
+    Returns the columns of `forecast`, with `actual` and what else `accuracy` and `compare_models` need.
+    """
+    study = _study(data, options)
+    models = [model] if isinstance(model, str | Recipe) else model
+    return study.run(_recipes(models), study.backtest_origins(start, days))
+
+
+def _recipes(models: Sequence[str | Recipe]) -> list[Recipe]:
+    return list(dict.fromkeys(find_recipe(model) if isinstance(model, str) else model for model in models))
+
+
+def _study(data: pd.DataFrame, options: dict[str, Any]) -> Study:
+    given = {name: value for name, value in options.items() if value is not None}
+    track = Track(**{name: given.pop(name) for name in _TRACK_OPTIONS if name in given})
+    country, subdivision, weather, text = (
+        given.pop(name, None) for name in ("country", "subdivision", "weather", "text")
+    )
+    if isinstance(given.get("known"), str):
+        given["known"] = given["known"].split(",")
+    load = load_from_frame(data, Reading.of(**given))
+    local = Reading(timezone=load.reading.timezone)
+    return Study.of(
+        load,
+        track,
+        country,
+        subdivision,
+        None if weather is None else inputs_from_frame(weather, local),
+        None if text is None else documents_from_frame(text, local),
+    )

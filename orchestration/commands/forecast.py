@@ -1,0 +1,54 @@
+"""Forecast from a load file, without a project
+
+Starts where the readings end or, with --issue-time, at the latest such time.
+"""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from orchestration import study_options
+from orchestration.table_output import print_table
+
+if TYPE_CHECKING:
+    from forecasting.one_off import Study
+    from forecasting.recipes import Recipe
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", default="auto", metavar="NAME", help="see `wattcast models`; default: auto")
+    study_options.add_study_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from forecasting.recipes import find_recipe
+
+    recipe = find_recipe(arguments.model)
+    study = study_options.study_from(arguments)
+    study = study if arguments.issue_time else study.issued_now()
+    study_options.print_assumptions(study, study.latest_origin())
+    rows = study_options.run_with_progress(study, [recipe], study.latest_origin())
+    local = rows.assign(time=rows["time"].dt.tz_convert(study.timezone).dt.strftime("%Y-%m-%d %H:%M"))
+    if arguments.out:
+        print("\nThe highest step")
+        local = local.loc[local.groupby("site", sort=False)["q50"].idxmax()]
+    print_table(local[["site", "time", "q10", "q50", "q90", "status"]])
+    _print_recent_accuracy(study, recipe)
+    study_options.print_statuses(rows)
+    study_options.write_outputs(arguments, study, rows)
+
+
+def _print_recent_accuracy(study: "Study", recipe: "Recipe") -> None:
+    """From a second fit that has not seen the latest origins."""
+    from forecasting import accuracy
+    from forecasting.errors import TooLittleHistoryError
+    from forecasting.recipes import find_recipe
+
+    try:
+        origins = study.backtest_origins(None, None)
+        rows = study_options.run_with_progress(study, list(dict.fromkeys([recipe, find_recipe("naive")])), origins)
+    except TooLittleHistoryError:
+        print("\nThere is too little history to also measure the accuracy.")
+        return
+    print(f"\nAccuracy on the last {len(origins)} origins, when trained without them")
+    print_table(accuracy(rows)[["site", "model", "pinball", "mae", "wape", "cover80"]])
+    print()

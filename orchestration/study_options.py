@@ -1,0 +1,94 @@
+"""What `forecast` and `backtest` share: their options, what they say they assumed, and their outputs."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from orchestration.reading_options import add_reading_options, reading_from
+from orchestration.table_output import output_path, write_table
+from orchestration.track_options import add_track_options, track_from
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from forecasting.one_off import Study
+    from forecasting.recipes import Recipe
+
+_PICTURES = (".png", ".svg", ".pdf")
+
+
+def add_study_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", type=Path, help="a file of load readings")
+    parser.add_argument("--out", metavar="F", type=output_path, help="write the forecasts, as .csv or .parquet")
+    parser.add_argument("--plot", metavar="F", type=_picture_path, help="draw them, as .png, .svg or .pdf")
+    add_track_options(parser)
+    add_reading_options(parser)
+
+
+def study_from(arguments: argparse.Namespace) -> "Study":
+    """Reads the files, and prints how they were understood."""
+    from forecasting.one_off import Study
+    from forecasting.sources import Reading, read_documents, read_inputs, read_load
+
+    track, load = track_from(arguments), read_load(arguments.file, reading_from(arguments))
+    local = Reading(timezone=load.reading.timezone)
+    weather = read_inputs(arguments.weather, local) if arguments.weather else None
+    text = read_documents(arguments.text, local) if arguments.text else None
+    for file in filter(None, (load, weather, text)):
+        print(file.describe(), end="\n\n")
+    return Study.of(load, track, arguments.country, arguments.subdivision, weather, text)
+
+
+def print_assumptions(study: "Study", origins: "pd.DatetimeIndex") -> None:
+    track, site = study.track, study.histories[0].site
+    first, last = (f"{origin:%Y-%m-%d %H:%M}" for origin in origins.tz_convert(study.timezone)[[0, -1]])
+    print(
+        f"Track: {track.horizon} ahead in steps of {track.step}, issued at {track.issue_time}, readings {track.delay} late."
+    )
+    print(f"Holidays: {' '.join(filter(None, [site.country, site.subdivision])) or 'none; --country adds them'}.")
+    print(
+        f"Origin: {first}" if len(origins) == 1 else f"{len(origins)} origins: {first} to {last}",
+        f"({study.timezone}).",
+    )
+    if any(history.inputs["available_at"].isna().any() for history in study.histories):
+        print("Known inputs have no issue times, so the accuracy is optimistic: real forecasts of them are worse.")
+
+
+def run_with_progress(study: "Study", recipes: Sequence["Recipe"], origins: "pd.DatetimeIndex") -> "pd.DataFrame":
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    console = Console(stderr=True)
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("", total=1)
+        return study.run(recipes, origins, lambda doing, done: bar.update(task, description=doing, completed=done))
+
+
+def write_outputs(arguments: argparse.Namespace, study: "Study", forecasts: "pd.DataFrame") -> None:
+    from forecasting.evaluation.rolling import CONTEXT_COLUMNS
+
+    if arguments.out:
+        write_table(forecasts.drop(columns=CONTEXT_COLUMNS), arguments.out)
+        print(f"Wrote {len(forecasts):,} rows to {arguments.out}.")
+    if arguments.plot:
+        from forecasting.evaluation.plots import fan_chart
+
+        fan_chart(forecasts, study.timezone, study.histories[0].site.unit).savefig(arguments.plot)
+        print(f"Drew {arguments.plot}.")
+
+
+def print_statuses(forecasts: "pd.DataFrame") -> None:
+    marked = forecasts[forecasts["status"] != "ok"].groupby(["site", "status"], sort=False)["reason"]
+    for (site, status), reasons in marked:
+        print(f"{site}: {len(reasons):,} rows are {status}: {reasons.mode().iloc[0]}.")
+
+
+def _picture_path(text: str) -> Path:
+    path = Path(text)
+    if path.suffix.lower() not in _PICTURES or not path.parent.is_dir():
+        raise argparse.ArgumentTypeError(
+            f"{path}: give a file in an existing folder, ending in {', '.join(_PICTURES)}."
+        )
+    return path
