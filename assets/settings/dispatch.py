@@ -14,6 +14,7 @@ class DispatchSettings(Plant, frozen=True):
     production_plan: Path | None = Field(
         None, description="A table of heats, with the columns furnace and start, relative to the project's folder."
     )
+    date_format: str | None = Field(None, description="How the production plan spells dates, such as %d/%m/%Y %H:%M.")
     outdoor_temperature: str = Field("temperature", description="The known input, in °C, that drives the households.")
 
     @model_validator(mode="after")

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, Field, model_validator
 
+LONGEST_DELAY_MINUTES = 240
+
 
 class Furnace(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     power_mw: float = Field(gt=0, description="Power on the plateau of a heat.")
@@ -14,7 +16,9 @@ class Furnace(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     ramp_minutes: float = Field(3, gt=0, description="Time from striking the arc to full power.")
     shutdown_minutes: float = Field(0.5, gt=0, description="Time from full power to power off.")
     rest_minutes: float = Field(15, ge=0, description="Shortest pause between two heats.")
-    max_delay_minutes: float = Field(30, ge=0, le=240, description="How much later than planned a heat may start.")
+    max_delay_minutes: float = Field(
+        30, ge=0, le=LONGEST_DELAY_MINUTES, description="How much later than planned a heat may start."
+    )
     max_turndown: float = Field(0, ge=0, le=1, description="Share of its power that it can shed in an emergency.")
 
     @model_validator(mode="after")
@@ -36,7 +40,7 @@ class Furnace(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         return self.power_mw * minutes_at_full_power / np.diff(edges)
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True)
 class Heat:
     """One row of the production plan. Without a `max_delay_minutes` of its own, its furnace's applies."""
 
