@@ -127,8 +127,12 @@ class Study:
         A site too young to train on gets a fallback, unless all are.
         """
         frames, too_young = [], []
+        joint = {site for recipe in recipes for site in recipe.joint}
         for done, history in enumerate(self.histories):
             name, share = history.site.name, 1 / len(self.histories)
+            if name in joint:
+                others = (other for other in self.histories if other.site.name in joint - {name})
+                history = replace(history, companions=tuple(others))
             progress(f"{name}: training", done * share)
             models: list[Forecaster | None] = [None]
             try:

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,7 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", type=Path, help="a file of load readings")
     parser.add_argument("--out", metavar="F", type=output_path, help="write the forecasts, as .csv or .parquet")
     parser.add_argument("--plot", metavar="F", type=_picture_path, help="draw them, as .png, .svg or .pdf")
+    parser.add_argument("--joint", action="store_true", help="learn the file's sites together, in models that can")
     add_track_options(parser)
     add_reading_options(parser)
 
@@ -43,9 +45,7 @@ def study_from(arguments: argparse.Namespace) -> "Study":
 def print_assumptions(study: "Study", origins: "pd.DatetimeIndex") -> None:
     track, site = study.track, study.histories[0].site
     first, last = (f"{origin:%Y-%m-%d %H:%M}" for origin in origins.tz_convert(study.timezone)[[0, -1]])
-    print(
-        f"Track: {track.horizon} ahead in steps of {track.step}, issued at {track.issue_time}, readings {track.delay} late."
-    )
+    print(f"Track: {track.horizon} at {track.step}, issued at {track.issue_time}, readings {track.delay} late.")
     print(f"Holidays: {' '.join(filter(None, [site.country, site.subdivision])) or 'none; --country adds them'}.")
     print(
         f"Origin: {first}" if len(origins) == 1 else f"{len(origins)} origins: {first} to {last}",
@@ -53,6 +53,10 @@ def print_assumptions(study: "Study", origins: "pd.DatetimeIndex") -> None:
     )
     if any(history.inputs["available_at"].isna().any() for history in study.histories):
         print("Known inputs have no issue times, so the accuracy is optimistic: real forecasts of them are worse.")
+
+
+def jointly(recipe: "Recipe", study: "Study") -> "Recipe":
+    return replace(recipe, joint=tuple(history.site.name for history in study.histories))
 
 
 def run_with_progress(study: "Study", recipes: Sequence["Recipe"], origins: "pd.DatetimeIndex") -> "pd.DataFrame":

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from forecasting.decomposition import Decomposition
 from forecasting.features.layout import Layout
 from forecasting.models.blending import Blend
 from forecasting.models.calibration import Calibration
 from forecasting.models.member import Predictor, Samples
-from forecasting.recipes.components import split
+from forecasting.models.splitter import Splitter
 from forecasting.recipes.recipe import Recipe
 from forecasting.timeline import Timeline
 from forecasting.track import Track
@@ -46,7 +45,7 @@ class Forecaster:
     cutoff: pd.Timestamp
     layout: Layout
     inputs: tuple[str, ...]
-    decomposition: Decomposition | None
+    splitter: Splitter
     members: tuple[FittedMember, ...]
     blend: Blend
     importances: dict[str, float]
@@ -74,7 +73,7 @@ class Forecaster:
         return quantiles[..., samples.levels.index(0.5)]
 
     def _samples(self, windows: Windows) -> Samples:
-        components = split(self.decomposition, windows)
+        components = self.splitter(windows)
         return Samples(windows, self.layout.table(windows), self.inputs, components, self.recipe.all_levels)
 
     def _members(self, samples: Samples) -> np.ndarray:

@@ -45,7 +45,7 @@ def training_samples(recipe: Recipe, features: Features, selection: Selection, c
 def fit(recipe: Recipe, features: Features, selection: Selection, components: Components) -> Forecaster:
     samples = training_samples(recipe, features, selection, components)
     names = () if recipe.members == ("naive",) else recipe.members
-    fits = [build_member(name, recipe).fit(samples, recipe.seed) for name in names]
+    fits = [build_member(name, recipe, components.splitter).fit(samples, recipe.seed) for name in names]
     members = tuple(
         FittedMember(name, fitted.predictor, Calibration.fit(samples, fitted.unseen, recipe.seed))
         for name, fitted in zip(names, fits, strict=True)
@@ -63,7 +63,7 @@ def fit(recipe: Recipe, features: Features, selection: Selection, components: Co
         cutoff=timeline.origin,
         layout=features.layout.keeping(selection.kept),
         inputs=selection.kept,
-        decomposition=components.decomposition,
+        splitter=components.splitter,
         members=members,
         blend=blend,
         importances=_importances(fits, blend),
