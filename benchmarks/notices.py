@@ -26,17 +26,18 @@ _PHRASES = {
     "|will be stood down",
     "runs": "runs as usual|keeps to the normal schedule|will not be shut down|stays online|continues at full output"
     "|is unaffected|operates normally|carries on as planned|will not stop",
-    "when": "tomorrow|from midnight|for the next day|all day tomorrow|for 24 hours from tonight|through tomorrow's shifts"
-    "|for the coming day|starting tonight|until the day after tomorrow",
-    "cause": "furnace relining|a strike|a curtailment order|transformer maintenance|a scrap shortage|the annual overhaul"
-    "|a smog alert|a grid inspection|a gas supply cut|a crane failure|weak orders|a walkout|power rationing"
-    "|refractory repairs|a typhoon warning",
+    "when": "tomorrow|from midnight|for the next day|all day tomorrow|for 24 hours from tonight"
+    "|through tomorrow's shifts|for the coming day|starting tonight|until the day after tomorrow",
+    "cause": "furnace relining|a strike|a curtailment order|transformer maintenance|a scrap shortage"
+    "|the annual overhaul|a smog alert|a grid inspection|a gas supply cut|a crane failure"
+    "|weak orders|a walkout|power rationing|refractory repairs|a typhoon warning",
     "amenity": "the canteen|the north car park|the staff gym|the payroll system|the guest wifi|the shuttle bus"
     "|the gift shop|the intranet|the east lift|the library|the coffee machine|the visitor centre",
     "chore": "cleaning|painting|an upgrade|maintenance|repairs|an inspection|stocktaking|a private event|refitting",
     "event": "first aid training|a blood drive|the safety quiz|a customer visit|the football final|a fire drill"
     "|the budget review|a retirement party|an audit of expenses|the photo contest|a language class|flu vaccination",
-    "room": "the main hall|room 12|the training centre|the gatehouse|the board room|building C|the yard|the annex|room 4",
+    "room": "the main hall|room 12|the training centre|the gatehouse"
+    "|the board room|building C|the yard|the annex|room 4",
     "past": "last month|in spring|last year|two weeks ago|last quarter|some time ago",
     "sender": "Notice|Operations|Site office|Memo|Shift lead|Bulletin|To all staff|Update|Reminder",
     "厂": "全厂|所有生产线|炼钢车间|电炉和轧机|整个厂区|各车间",

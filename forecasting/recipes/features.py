@@ -72,7 +72,8 @@ def _training_origins(timeline: Timeline) -> pd.DatetimeIndex:
     if len(origins) < _MIN_ORIGINS:
         needed = f"{7 + _MIN_ORIGINS} days" if grid.has_days else f"{3 * _MIN_ORIGINS // 2} steps of {grid.track.step}"
         raise TooLittleHistoryError(
-            f"Site {timeline.site.name!r} has too little history before {timeline.origin.tz_convert(grid.timezone):%Y-%m-%d %H:%M} "
+            f"Site {timeline.site.name!r} has too little history before "
+            f"{timeline.origin.tz_convert(grid.timezone):%Y-%m-%d %H:%M} "
             f"to train on: a model needs about {needed} of good readings. Add older data, or start later."
         )
     # Long horizons overlap, so every few origins will do. A stride of a week would see one weekday only.

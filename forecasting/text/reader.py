@@ -26,8 +26,8 @@ Pressures = list[tuple[float, np.ndarray]]
 class Reader:
     """At most one warning of less load and one of more. Without any, its columns are zero."""
 
-    vocabulary: Vocabulary = Vocabulary(())
-    warnings: tuple[MoveWarning, ...] = ()
+    vocabulary: Vocabulary
+    warnings: tuple[MoveWarning, ...]
 
     def pressures(self, view: View) -> Pressures:
         if not self.warnings or view.documents.empty:
@@ -35,9 +35,16 @@ class Reader:
         vectors = self.vocabulary.vectors(view.documents)
         return [(warning.move, warning.pressures(vectors, view)) for warning in self.warnings]
 
+    def changes(self, view: View) -> np.ndarray:
+        """(P,) the change that each entry would announce on its own, as a share of the usual load."""
+        return sum((move * chance_of(added) for move, added in self.pressures(view)), np.zeros(len(view.age)))
+
     def columns(self, windows: Windows, table: Table) -> Columns:
         view = view_of(windows)
         return _columns(table, Spans.of(view, *table.baseline.shape), self.pressures(view))
+
+
+_NOTHING_LEARNED = Reader(Vocabulary(()), ())
 
 
 def learn_to_read(windows: Windows, table: Table) -> tuple[Reader, Columns]:
@@ -45,7 +52,7 @@ def learn_to_read(windows: Windows, table: Table) -> tuple[Reader, Columns]:
     view = view_of(windows)
     spans = Spans.of(view, *table.baseline.shape)
     if view.documents.empty:
-        return Reader(), _columns(table, spans, [])
+        return _NOTHING_LEARNED, _columns(table, spans, [])
 
     # Words get credit only for what the load's own past, the calendar and the other inputs leave unexplained.
     foretold = Linear().fit(Samples(windows, table, (), None, (0.5,)), seed=0).unseen[..., 0]
@@ -59,7 +66,7 @@ def learn_to_read(windows: Windows, table: Table) -> tuple[Reader, Columns]:
     vocabulary, vectors = Vocabulary.fit(view.documents)
     lesson = Lesson(vectors, view, spans, change, weight, overlap)
     learned = [found for direction in (-1, 1) if (found := learn_warning(lesson, direction))]
-    reader = Reader(vocabulary, tuple(warning for warning, _ in learned)) if learned else Reader()
+    reader = Reader(vocabulary, tuple(warning for warning, _ in learned)) if learned else _NOTHING_LEARNED
     return reader, _columns(table, spans, [(warning.move, unseen) for warning, unseen in learned])
 
 
@@ -68,7 +75,7 @@ def _size(table: Table) -> np.ndarray:
     return np.hypot(table.baseline / table.scale, 1)
 
 
-def announced_change(move: float, pressure: np.ndarray, level: float) -> np.ndarray:
+def _quantile(move: float, pressure: np.ndarray, level: float) -> np.ndarray:
     """The quantile of a move that comes whole or not at all: a fall of chance 0.2 lowers q10, and not the median."""
     chance, needed = chance_of(pressure), level if move < 0 else 1 - level
     above, below = (chance * (1 - needed)) ** _SHARPNESS, ((1 - chance) * needed) ** _SHARPNESS
@@ -79,7 +86,7 @@ def _columns(table: Table, spans: Spans, pressures: Pressures) -> Columns:
     changes = {level: np.zeros(spans.shape) for level in ANALOGUE_LEVELS}
     for move, by_entry in pressures:
         for level, change in changes.items():
-            change += spans.to_table(announced_change(move, spans.add_up(by_entry), level))
+            change += spans.to_table(_quantile(move, spans.add_up(by_entry), level))
     size, median = _size(table), changes[0.5]
     columns = {"change": median * size, "share": median, "flattening": median * table.columns["profile/above level"]}
     doubts = {f"doubt q{100 * level:.0f}": (change - median) * size for level, change in changes.items()}

@@ -1,4 +1,4 @@
-"""Cut each origin's leads into spans on which the same documents bear, so that fitting costs no more for finer steps."""
+"""Cut each origin's leads into spans on which the same documents bear, so that finer steps cost no more to fit."""
 
 from dataclasses import dataclass, replace
 from typing import Self

@@ -1,8 +1,8 @@
 """The one rule for which documents a forecast may read, and which of its steps each bears on.
 
-A document is in view once it is both published and available. With an effective period it bears on the steps that
-overlap that period. Without one it bears on the period in which it was published and on the `REACH` after it, where
-a period is a local day or, for longer steps, the step itself.
+A document is in view once it is both published and available. A period is a local day or, for longer steps, a step.
+A dated document bears on the steps that overlap its effective dates: from publication if it gives no start, and for
+one period if it gives no end. Any other bears on the period in which it was published and on the `REACH` after it.
 """
 
 from dataclasses import dataclass
@@ -16,6 +16,7 @@ from forecasting.windows import Windows
 
 REACH = 7
 DATED = REACH + 1
+_INSTANT = pd.Timedelta(microseconds=1)
 
 
 @dataclass(frozen=True)
@@ -68,11 +69,13 @@ def _stretches(documents: pd.DataFrame, grid: Grid, lag: int) -> tuple[np.ndarra
     since = documents["effective_from"].fillna(documents["published_at"]).iloc[dated]
     until = documents["effective_to"].iloc[dated]
     first = positions(since)
-    last = positions((until - pd.Timedelta(microseconds=1)).fillna(since))
+    last = positions((until - _INSTANT).where(until.notna() & (until != since), since))
     end = np.where(until.isna(), (first // period + 1) * period, last + 1)
 
     ages = np.tile(np.arange(REACH + 1), len(undated))
-    periods = np.repeat(positions(documents["published_at"].iloc[undated]) // period, REACH + 1) + ages + lag
+    # A date without a time is read as the end of that day, which still belongs to it.
+    published = positions(documents["published_at"].iloc[undated] - _INSTANT)
+    periods = np.repeat(published // period, REACH + 1) + ages + lag
     return (
         np.concatenate([dated, np.repeat(undated, REACH + 1)]),
         np.concatenate([first, periods * period]),
