@@ -72,7 +72,7 @@ def _open_if_current(lake: Lake, path: Path) -> duckdb.DuckDBPyConnection | None
         connection = duckdb.connect(path, read_only=True, config=OFFLINE)
     except duckdb.IOException:
         return None
-    if connection.execute("select lake_folder()").fetchone() == (str(lake.folder),):
+    if connection.execute("select lake_folder()").fetchall() == [(str(lake.folder),)]:
         return connection
     connection.close()
     return None

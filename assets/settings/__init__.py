@@ -1,0 +1,1 @@
+"""The schema of wattcast.toml, one module a section."""

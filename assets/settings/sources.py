@@ -1,0 +1,74 @@
+"""The `[[load]]`, `[[weather]]`, `[[plans]]` and `[[text]]` tables: where data comes from, and how it is read."""
+
+import re
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from forecasting.sources import Database, OpenMeteo, Reading
+from forecasting.track import Span
+
+Patterns = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+
+
+class Source(Reading, frozen=True):
+    files: Patterns = Field(
+        (), description="Files, folders or globs such as `data/**/*.csv`, relative to the project's folder."
+    )
+
+    @property
+    def reading(self) -> Reading:
+        return Reading.model_construct(**{name: getattr(self, name) for name in Reading.model_fields})
+
+
+class MeasuredSource(Source, frozen=True):
+    delay: str = Field(
+        "0h", description="How long after its interval a measurement usually arrives. It dates imported history."
+    )
+
+    @field_validator("delay")
+    @classmethod
+    def _is_a_span(cls, delay: str) -> str:
+        Span.parse(delay, "delay")
+        return delay
+
+
+class LoadSource(MeasuredSource, frozen=True):
+    name_pattern: str | None = Field(
+        None, description="For a file a site: a regular expression whose first group finds the site in a file's name."
+    )
+    database: Database | None = Field(None, description="A SQL database, in place of files.")
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if bool(self.files) == bool(self.database):
+            raise ValueError("give either files or a database")
+        return self
+
+    @field_validator("name_pattern")
+    @classmethod
+    def _has_a_group(cls, pattern: str) -> str:
+        try:
+            groups = re.compile(pattern).groups
+        except re.error as error:
+            raise ValueError(f"not a regular expression: {error}") from None
+        if not groups:
+            raise ValueError("put the part that names the site in brackets, as in '(.+)_\\d+'")
+        return pattern
+
+
+class InputSource(MeasuredSource, frozen=True):
+    observed: bool = Field(
+        False, description="Whether the values are measured and not known ahead: only their past is used."
+    )
+    open_meteo: OpenMeteo | None = Field(None, description="Weather from Open-Meteo, in place of files.")
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if bool(self.files) == bool(self.open_meteo):
+            raise ValueError("give either files or open_meteo")
+        return self
+
+
+class TextSource(Source, frozen=True):
+    files: Patterns = Field(min_length=1, description="Tables, text or Markdown files, folders or globs.")
