@@ -16,7 +16,7 @@ from forecasting.recipes.stages import build_features, train_on
 from forecasting.site import Site
 from forecasting.sources import DocumentFile, InputFile, LoadFile
 from forecasting.timeline import grid_of, lay_out
-from forecasting.track import Track, from_wall, to_wall
+from forecasting.track import Track, from_wall, local_time, to_wall
 
 DEFAULT_ORIGINS = 14
 
@@ -107,7 +107,7 @@ class Study:
                 if days
                 else origins[-DEFAULT_ORIGINS:]
             )
-        first = _local_time(start, zone)
+        first = local_time(start, zone)
         end = (
             from_wall(pd.DatetimeIndex([to_wall(first, zone) + pd.Timedelta(days=days)]), zone)[0] if days else self.now
         )
@@ -158,11 +158,3 @@ class Study:
 
 def _for_site(rows: pd.DataFrame, site: object) -> pd.DataFrame:
     return rows[rows["site"].isna() | (rows["site"] == site)]
-
-
-def _local_time(typed: str | pd.Timestamp, timezone: str) -> pd.Timestamp:
-    try:
-        time = pd.to_datetime(typed, format="ISO8601")
-    except ValueError:
-        raise InputError(f"The start {typed!r} is not a date. Write it like 2024-03-01.") from None
-    return time.tz_convert("UTC") if time.tz else from_wall(pd.DatetimeIndex([time]), timezone)[0]

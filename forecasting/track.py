@@ -1,7 +1,7 @@
 """A track: what is forecast, at which step, and when."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import time
 
 import pandas as pd
@@ -57,19 +57,27 @@ def from_wall(wall: pd.DatetimeIndex, timezone: str) -> pd.DatetimeIndex:
     return wall.as_unit("us").tz_localize(timezone, ambiguous=True, nonexistent="shift_forward").tz_convert("UTC")
 
 
+def local_time(typed: str | pd.Timestamp, timezone: str) -> pd.Timestamp:
+    """A date or time as typed, which is local unless it has an offset."""
+    try:
+        instant = pd.to_datetime(typed, format="ISO8601")
+    except ValueError:
+        instant = pd.NaT
+    if pd.isna(instant):
+        raise InputError(f"{typed!r} is not a date. Write it like 2024-03-01 or 2024-03-01T10:00.")
+    return instant.tz_convert("UTC") if instant.tz else from_wall(pd.DatetimeIndex([instant]), timezone)[0]
+
+
 @dataclass(frozen=True)
 class Track:
-    """`horizon` is a length or "next-day"; no `step` means the readings' own; `delay` is how late readings arrive.
+    """Forecasts are issued every day or, for weekly and monthly steps, on a step's first day."""
 
-    Forecasts are issued at the local `issue_time` every day or, for weekly and monthly steps, on a step's first day.
-    """
-
-    name: str = "day-ahead"
-    horizon: str = "24h"
-    step: str | None = None
-    issue_time: str = "00:00"
-    delay: str = "0h"
-    week_start: str = "monday"
+    name: str = field(default="day-ahead", metadata={"description": "The track's name in every table."})
+    horizon: str = field(default="24h", metadata={"description": "How far ahead: 24h, 6d, 6mo, or next-day."})
+    step: str | None = field(default=None, metadata={"description": "From 5min to 1mo; by default the readings' own."})
+    issue_time: str = field(default="00:00", metadata={"description": "The local time at which a forecast is made."})
+    delay: str = field(default="0h", metadata={"description": "How late readings usually arrive."})
+    week_start: str = field(default="monday", metadata={"description": "The first day of a weekly step."})
 
     def __post_init__(self) -> None:
         _ = self.clock, self.delay_span

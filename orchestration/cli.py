@@ -7,6 +7,7 @@ import pkgutil
 import sys
 from collections.abc import Sequence
 
+from dbt_like_sql.errors import LakeError
 from forecasting.errors import InputError
 from orchestration import commands
 
@@ -29,7 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
     try:
         return arguments.run_command(arguments) or 0
-    except InputError as error:
+    except (InputError, LakeError) as error:
         print(f"wattcast: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
