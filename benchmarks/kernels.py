@@ -7,7 +7,10 @@ DATA_FOLDER holds parquet files with a `load` column. Comparisons are in CPU tim
 
 import argparse
 import json
+import os
 import subprocess
+import sys
+import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
@@ -37,6 +40,16 @@ x, y = json.load(sys.stdin)
 start = time.process_time()
 MINE(alpha=0.6, c=15, est="mic_approx").compute_score(x, y)
 print(time.process_time() - start)
+"""
+FIRST_USE_PROGRAM = """
+import time
+from forecasting.decomposition import ceemdan_vmd, stl_vmd
+from forecasting.features.selectors import mic_scores
+x = [i * i % 17 for i in range(200)]
+for name, use in ("stl_vmd", stl_vmd), ("MIC", lambda x: mic_scores(list(zip(x)), x)), ("ceemdan_vmd", ceemdan_vmd):
+    start = time.process_time()
+    use(x)
+    print(f"{name} {time.process_time() - start:.2f} s")
 """
 
 
@@ -102,10 +115,6 @@ def search(loads: list[Series]) -> Iterator[str]:
             yield f"{name}, {type(minimiser).__name__}: within 1e-3 of the minimum for {solved} of 20 seeds"
 
 
-def best_time(work: Callable[[], object], clock: Callable[[], float], repeats: int) -> float:
-    return min(timed(work, clock)[1] for _ in range(repeats))
-
-
 def working_megabytes(decomposition: Decomposition, windows: Batch) -> float:
     tracemalloc.start()
     result_bytes = decomposition(windows).nbytes
@@ -122,7 +131,7 @@ def batches(loads: list[Series]) -> Iterator[tuple[Decomposition, Batch]]:
 def growth(loads: list[Series]) -> Iterator[str]:
     for decomposition, few in batches(loads):
         sizes = few, np.tile(few, (10, 1))
-        short, long = (best_time(partial(decomposition, windows), time.process_time, 3) for windows in sizes)
+        short, long = (min(timed(partial(decomposition, windows))[1] for _ in range(3)) for windows in sizes)
         small, large = (working_megabytes(decomposition, windows) for windows in sizes)
         yield (
             f"{type(decomposition).__name__}, {len(few)} windows of {few.shape[1]} in {short:.2f} s; ten times as many "
@@ -132,12 +141,20 @@ def growth(loads: list[Series]) -> Iterator[str]:
 
 def threads(loads: list[Series]) -> Iterator[str]:
     """In wall-clock time, so it needs two idle cores."""
-    for decomposition, windows in batches(loads):
-        seconds = {}
-        for count in 2, 1:
+    for decomposition, few in batches(loads):
+        seconds, windows = {1: np.inf, 2: np.inf}, np.tile(few, (4, 1))
+        for count in [2, 1] * 5:  # in turns, so that a disturbance falls on both
             numba.set_num_threads(count)
-            seconds[count] = best_time(partial(decomposition, windows), time.perf_counter, 7)
+            seconds[count] = min(seconds[count], timed(partial(decomposition, windows), time.perf_counter)[1])
         yield f"{type(decomposition).__name__}: two threads are {seconds[1] / seconds[2]:.2f}x as fast as one"
+
+
+def first_use() -> Iterator[str]:
+    with tempfile.TemporaryDirectory() as cache:
+        for state in "empty", "filled":
+            environment = os.environ | {"NUMBA_CACHE_DIR": cache, "OMP_NUM_THREADS": "1"}
+            times = subprocess.check_output([sys.executable, "-c", FIRST_USE_PROGRAM], env=environment, text=True)
+            yield f"First use in a process, cache {state}: " + ", then ".join(times.splitlines())
 
 
 def information(minepy: Path, steel_file: Path, reference_file: Path) -> Iterator[str]:
@@ -150,7 +167,7 @@ def information(minepy: Path, steel_file: Path, reference_file: Path) -> Iterato
         if case["rows"] == cases["rows"].max():
             pair = json.dumps([x.tolist(), y.tolist()])
             theirs = float(subprocess.check_output([minepy, "-c", MINEPY_PROGRAM], input=pair, text=True))
-            yield f"MIC, {len(x)} rows of {case['x']}: {1e3 * ours:.0f} ms against {1e3 * theirs:.0f} ms, {theirs / ours:.0f}x"
+            yield f"MIC, {case['x']}: {1e3 * ours:.0f} ms against {1e3 * theirs:.0f} ms, {theirs / ours:.0f}x"
     yield f"MIC, {len(cases)} reference values: worst difference {max(differences):.0e}"
 
 
@@ -160,7 +177,9 @@ def main() -> None:
     parser.add_argument("--minepy", type=Path, help="a Python interpreter that has minepy")
     parser.add_argument("--steel", type=Path, help="Steel_industry_data.csv, data set 851 of the UCI repository")
     parser.add_argument("--mic-reference", type=Path, help="minepy's scores on it: rows, x, y, estimator, mic")
-    parser.add_argument("--only", action="append", choices=["references", "search", "mic", "growth", "threads"])
+    parser.add_argument(
+        "--only", action="append", choices=["references", "search", "mic", "growth", "threads", "start"]
+    )
     arguments = parser.parse_args()
     loads = [pd.read_parquet(path)["load"].to_numpy() for path in sorted(arguments.data_folder.glob("*.parquet"))]
     if not loads:
@@ -173,6 +192,7 @@ def main() -> None:
         "mic": information(*mic_paths) if all(mic_paths) else ["MIC: give --minepy, --steel and --mic-reference"],
         "growth": growth(loads),
         "threads": threads(loads),
+        "start": first_use(),
     }
     numba.set_num_threads(1)
     short = loads[0][:200]

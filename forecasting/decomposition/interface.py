@@ -1,7 +1,7 @@
 """What every decomposition promises, and the batching that keeps the promise."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from numbers import Integral
 from typing import Protocol, TypeAlias
 
@@ -15,8 +15,7 @@ Series: TypeAlias = NDArray[np.float64]  # time
 Batch: TypeAlias = NDArray[np.float64]  # windows x time
 Components: TypeAlias = NDArray[np.float64]  # windows x components x time
 
-CHUNK_POINTS = 2**15  # bounds working memory, and keeps a chunk in the processor's cache
-CHUNKS_PER_THREAD = 4  # windows differ in cost, so a thread that finishes early needs more to take
+CHUNK_POINTS = 2**16  # bounds working memory; smaller chunks make threads queue for the GIL
 
 
 class Decomposition(Protocol):
@@ -37,18 +36,25 @@ def decompose_in_chunks(windows: ArrayLike, components: int, extract: Callable[[
     length = values.shape[-1]
     batch = values.reshape(-1, length)
     result = np.empty((len(batch), components, length))
-    size = max(1, min(CHUNK_POINTS // length, math.ceil(len(batch) / (CHUNKS_PER_THREAD * thread_budget()))))
 
-    def decompose_chunk(start: int) -> None:
-        chunk = fill_gaps(batch[start : start + size])
-        parts = result[start : start + size]
+    def decompose_chunk(rows: slice) -> None:
+        chunk, parts = fill_gaps(batch[rows]), result[rows]
         parts[:, :-1] = extract(chunk)
         parts[:, -1] = chunk
         for component in range(components - 1):
             parts[:, -1] -= parts[:, component]
 
-    map_in_threads(decompose_chunk, range(0, len(batch), size))
+    map_in_threads(decompose_chunk, list(_chunks(len(batch), length)))
     return result.reshape(*values.shape[:-1], components, length)
+
+
+def _chunks(windows: int, length: int) -> Iterator[slice]:
+    """Chunks shrink towards the end, so that the threads finish together."""
+    start, shares = 0, 2 * thread_budget() - 1
+    while start < windows:
+        size = max(1, min(CHUNK_POINTS // length, (windows - start) // shares))
+        yield slice(start, start + size)
+        start += size
 
 
 def as_windows(windows: ArrayLike) -> NDArray[np.floating]:

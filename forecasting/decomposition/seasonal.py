@@ -33,7 +33,7 @@ class Stl:
         return decompose_in_chunks(windows, self.components, self.extract)
 
     def extract(self, windows: Batch) -> Components:
-        from forecasting.decomposition.compiled.loess import loess
+        from forecasting.decomposition.compiled.loess import average_in_place, loess
 
         if windows.shape[1] < 2 * self.period:
             raise InputError(
@@ -47,8 +47,9 @@ class Stl:
         trend = np.zeros_like(centred)
         for _ in range(PASSES):
             cycles = self._smooth_across_cycles(centred - trend)
-            drift = _moving_average(_moving_average(_moving_average(cycles, self.period), self.period), 3)
-            season = cycles[:, self.period : -self.period] - loess(drift, low_pass_span)
+            drift = cycles.copy()
+            average_in_place(drift, (int(self.period), int(self.period), 3))
+            season = cycles[:, self.period : -self.period] - loess(drift[:, : -2 * self.period], low_pass_span)
             trend = loess(centred - season, trend_span)
         return np.stack([trend + level, season], axis=1)
 
@@ -62,16 +63,12 @@ class Stl:
         padded.reshape(count, -1)[:, :length] = windows
         smoothed = np.zeros((count, whole + 3, self.period))
         for phases, cycles in ((slice(0, extra), whole + 1), (slice(extra, None), whole)):
+            if not padded[:, :, phases].size:
+                continue
             rows = padded[:, :cycles, phases].swapaxes(1, 2).reshape(-1, cycles)
             extended = loess(rows, self.seasonal, reach=1)
             smoothed[:, : cycles + 2, phases] = extended.reshape(count, -1, cycles + 2).swapaxes(1, 2)
         return smoothed.reshape(count, -1)[:, : length + 2 * self.period]
-
-
-def _moving_average(windows: Batch, width: int) -> Batch:
-    totals = np.zeros((len(windows), windows.shape[1] + 1))
-    np.cumsum(windows, axis=1, out=totals[:, 1:])
-    return (totals[:, width:] - totals[:, :-width]) / width
 
 
 def stl(windows: ArrayLike, period: int = Stl.period, seasonal: int = Stl.seasonal) -> Components:

@@ -41,7 +41,9 @@ class Vmd:
         standardised, level, spread = standardise(windows)
         # VMD mirrors its input, and the spectrum of a mirrored series is its cosine transform.
         spectra = filter_modes(dct(standardised), self.modes, self.alpha)
-        modes = (idct(spectra) + _nyquist_terms(spectra)) * spread[:, np.newaxis]
+        waves = _nyquist_terms(spectra)
+        waves += idct(spectra, overwrite_x=True)
+        modes = waves * spread[:, np.newaxis]
         modes[:, 0] += level
         return modes
 

@@ -1,4 +1,4 @@
-"""LOESS on evenly spaced points without robustness weights: a fixed linear filter, with its own weights at the ends."""
+"""STL's smoothers. On evenly spaced points LOESS is a fixed linear filter, with other weights at the ends."""
 
 from functools import lru_cache
 
@@ -40,7 +40,7 @@ def _filters(length: int, span: int, reach: int) -> tuple[NDArray[np.float64], .
     sloped = np.sqrt(variance) > 0.001 * (length - 1)
     weights *= 1 + (taps - centre) * np.divide(positions - centre, variance, out=np.zeros_like(centre), where=sloped)
     start = weights[:, :-1]
-    fitted_at = np.concatenate([edge, np.arange(half, length - half), length - 1 - edge[::-1]])
+    fitted_at = np.concatenate([edge, np.arange(half, length - half), length - 1 - edge[::-1]], dtype=np.float64)
     return fitted_at, start.copy(), weights[:, -1].copy(), start[::-1, ::-1].copy()
 
 
@@ -66,3 +66,20 @@ def _apply(
                 head[i] += start[tap, i] * early
             for i in range(edge):
                 tail[i] += end[tap, i] * late
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def average_in_place(rows: NDArray[np.float64], widths: tuple[int, ...]) -> None:
+    """Take moving averages one after another. Each shortens the rows by its width less one, from the end."""
+    for row in rows:
+        length = len(row)
+        for width in widths:
+            length -= width - 1
+            total, share, ahead = 0.0, 1 / width, row[width - 1 :]
+            for i in range(width - 1):
+                total += row[i]
+            leaving = 0.0
+            for i in range(length):
+                total += ahead[i] - leaving
+                leaving = row[i]
+                row[i] = total * share

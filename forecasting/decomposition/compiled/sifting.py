@@ -12,7 +12,7 @@ MIRRORED = 4  # turning points reflected beyond each end: two for each envelope
 LEAST_RANGE, LEAST_TOTAL, LEAST_ENERGY = 1e-3, 5e-3, 1e-10
 SETTLED_ENERGY, SETTLED_VARIANCE, SETTLED_POINTWISE = 0.2, 1e-3, 0.2
 
-step = numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+compiled = numba.njit(error_model="numpy")
 
 
 def fastest_modes(rows: Floats, keep_single_swing: bool = True) -> Floats:
@@ -55,7 +55,7 @@ def _sift_rows(rows: Floats, keep_single_swing: bool, turns: Positions, knots: P
                 mode[i] = 0.0
 
 
-@step
+@compiled
 def _find_turns(series: Floats, turns: Positions) -> int:
     """Put the alternating maxima and minima in turns[1:], between the two end points, and return their number."""
     count, direction, level_since = 0, 0, 0
@@ -71,7 +71,7 @@ def _find_turns(series: Floats, turns: Positions) -> int:
     return count
 
 
-@step
+@compiled
 def _mirror(series: Floats, turns: Positions, count: int, end: int, inward: int) -> tuple[int, int]:
     """For the end at turns[end]: the position to reflect about, and how many turns inward the reflected ones start."""
     edge, nearest, second = turns[end], turns[end + inward], turns[end + 2 * inward]
@@ -83,7 +83,7 @@ def _mirror(series: Floats, turns: Positions, count: int, end: int, inward: int)
     return nearest, 2
 
 
-@step
+@compiled
 def _place_knots(series: Floats, turns: Positions, count: int, first: int, knots: Positions, heights: Floats) -> int:
     """Every other turn from `first`, with reflections beyond both ends. Returns the number of knots."""
     size = 0
@@ -103,7 +103,7 @@ def _place_knots(series: Floats, turns: Positions, count: int, first: int, knots
     return size
 
 
-@step
+@compiled
 def _solve_slopes(knots: Positions, heights: Floats, size: int, slopes: Floats, pivots: Floats) -> None:
     """A cubic spline's slopes by tridiagonal elimination: not-a-knot ends, or natural ones for three knots."""
     left, right = knots[1] - knots[0], knots[2] - knots[1]
@@ -131,7 +131,7 @@ def _solve_slopes(knots: Positions, heights: Floats, size: int, slopes: Floats, 
         slopes[i] -= pivots[i] * slopes[i + 1]
 
 
-@step
+@compiled
 def _add_half_spline(knots: Positions, heights: Floats, slopes: Floats, size: int, mean: Floats, length: int) -> None:
     for i in range(size - 1):
         start, stop, height, slope = knots[i], knots[i + 1], heights[i], slopes[i]
@@ -147,7 +147,7 @@ def _add_half_spline(knots: Positions, heights: Floats, slopes: Floats, size: in
             mean[length - 1] += 0.5 * (((cube * offset + square) * offset + slope) * offset + height)
 
 
-@step
+@compiled
 def _zero_crossings(series: Floats) -> int:
     """Changes of sign, a run of zeros counting as one."""
     crossings = 1 if series[0] == 0 else 0
@@ -156,7 +156,7 @@ def _zero_crossings(series: Floats) -> int:
     return crossings
 
 
-@step
+@compiled
 def _has_settled(mode: Floats, removed: Floats) -> bool:
     """Whether the last sift changed little, by any one of three measures."""
     change = energy = energy_before = pointwise = 0.0

@@ -55,6 +55,6 @@ def _sweep_until_settled(
                     moved += step * step
                 if energy > 0:
                     centres[window, k] = centre + moment / energy
-                change += moved
+                change += float(moved)
             if change <= tolerance:
                 break
