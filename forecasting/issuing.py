@@ -75,10 +75,11 @@ def issue_from(model: Forecaster | None, timeline: Timeline, levels: tuple[float
             quantiles, np.hypot(1, added / np.maximum(width, 1e-3 * model.layout.typical_scale))[:, None], levels
         )
     leads, median = grid.targets(timeline.origin)[1], levels.index(0.5)
-    explanation = {
+    explanation: dict[str, Any] = {
         "recipe": model.recipe.name,
         "trained_until": model.cutoff.isoformat(),
         "inputs": list(model.inputs),
+        "drivers": model.importances,
         "members": {
             name: {"weight": weight, "trained_weight": trained, "mean_q50": float(values[leads, median].mean())}
             for (name, values), weight, trained in zip(
@@ -88,6 +89,10 @@ def issue_from(model: Forecaster | None, timeline: Timeline, levels: tuple[float
         "calibration": {"stretch": prediction.blend.stretch, "adapted_on_origins": prediction.adapted_on},
         "missing": sorted(name or "load" for name in outage),
     }
+    if len(timeline.documents):
+        from forecasting.text.in_view import documents_in_view
+
+        explanation["documents"] = documents_in_view(windows, model.layout.reader, model.recipe.sizes.text_lag)
     return _forecast(
         timeline, model.recipe.name, quantiles, levels, np.where(reasons == "", "ok", "degraded"), reasons, explanation
     )
