@@ -48,13 +48,13 @@ class Clock:
 
 
 def _is_second_pass(wall: np.ndarray, end_of_repeat: int) -> np.ndarray:
-    """Either the clock visibly goes back, or the file is sorted and has each time twice in a row."""
+    """Either the clock visibly goes back, or the file was sorted and only has each time twice."""
     goes_back = np.diff(wall, prepend=wall[:1]) < 0
-    if goes_back.any():
-        return np.cumsum(goes_back) % 2 == 1
-    earlier = np.arange(len(wall)) - np.searchsorted(wall, wall)
-    count = np.searchsorted(wall, wall, side="right") - np.searchsorted(wall, wall)
-    return np.where(count > 1, earlier >= count / 2, wall == end_of_repeat)
+    if goes_back.sum() == 1:
+        return np.cumsum(goes_back) == 1
+    alike = pd.Series(wall).groupby(wall)
+    earlier, count = alike.cumcount().to_numpy(), alike.transform("size").to_numpy()
+    return np.where(count == 1, wall == end_of_repeat, earlier % 2 == 1 if goes_back.any() else earlier >= count / 2)
 
 
 def _offsets(zone: tzinfo, instants: np.ndarray) -> np.ndarray:

@@ -15,11 +15,12 @@ import pyarrow.compute as pc
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from forecasting.errors import InputError
-from forecasting.sources.load import LastRegisters, LoadFile, load_from_table
+from forecasting.sources.load import LoadFile, load_from_table
 from forecasting.sources.names import find_column
 from forecasting.sources.reading import Reading, parse_duration
+from forecasting.sources.registers import LastRegisters
 from forecasting.sources.remote import SourceUnavailableError, secret_from
-from forecasting.sources.table import Table, as_text, column_of, is_number
+from forecasting.sources.table import Table, as_text, chained, column_of, is_number
 from forecasting.sources.time_columns import find_time_columns
 
 if TYPE_CHECKING:
@@ -147,28 +148,19 @@ def _fetch(connection: "Connection", statement: "Select[Any]", database: Databas
     result = connection.execution_options(yield_per=_BATCH_ROWS).execute(statement)
     names = list(result.keys())
     batches = [[_column(values) for values in zip(*rows, strict=True)] for rows in result.partitions()]
-    columns = [_chained(chunks) for chunks in zip(*batches, strict=True)] or [pa.nulls(0)] * len(names)
+    columns = [chained(chunks) for chunks in zip(*batches, strict=True)] or [pa.nulls(0)] * len(names)
     return Table.from_cells(database.source, pa.table(columns, names=names))
 
 
 def _column(values: tuple[Any, ...]) -> pa.Array:
     first = next((value for value in values if value is not None), None)
-    if first is None:
-        return pa.nulls(len(values))
     if isinstance(first, datetime):
         return pa.array(values, pa.timestamp("us", "UTC" if first.tzinfo else None))
     if isinstance(first, date):
         return pa.array(values, pa.date32())
-    return column_of([value and float(value) for value in values] if isinstance(first, Decimal) else values)
-
-
-def _chained(chunks: tuple[pa.Array, ...]) -> pa.ChunkedArray:
-    """SQLite lets one column hold whole numbers in one batch, and fractions or words in the next."""
-    kinds = {chunk.type for chunk in chunks} - {pa.null()} or {pa.null()}
-    if len(kinds) > 1 and not all(map(is_number, kinds)):
-        return pa.chunked_array([as_text(pa.chunked_array([chunk]), "e0").combine_chunks() for chunk in chunks])
-    kind = kinds.pop() if len(kinds) == 1 else pa.float64()
-    return pa.chunked_array([chunk.cast(kind, safe=False) for chunk in chunks], kind)
+    return column_of(
+        [None if value is None else float(value) for value in values] if isinstance(first, Decimal) else values
+    )
 
 
 def _highest(table: Table, mark: str) -> str | None:

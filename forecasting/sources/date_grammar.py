@@ -55,14 +55,9 @@ _ZONE = (
 )
 # A repeated autumn hour is often marked, but publishers disagree on which of the two, so only their order counts.
 _ENDING = r"(?:\s*(?:\(?DST\)?|\*|[AB])|\s+0000|(?P<range>\s*(?:[-–—~/至]|to|bis)\s*(?=.*0)\S.*))?"
-_STAMPS = [
-    *(
-        re.compile(rf"\s*{date}(?:(?:[\s,T_:]*|\s+(?:at|um|-)\s+){_CLOCK}{_ZONE})?{_ENDING}\s*", re.I)
-        for date in _DATES
-    ),
-    *(re.compile(rf"\s*{month}\s*", re.IGNORECASE) for month in _MONTHS_ALONE),
-]
-_CLOCK_ALONE = re.compile(rf"\s*(?=.*[:hm时]){_CLOCK}{_ZONE}{_ENDING}\s*", re.IGNORECASE)
+_TIME_OF_DAY = rf"(?:(?:[\s,T_:]*|\s+(?:at|um|-)\s+){_CLOCK}{_ZONE})?{_ENDING}"
+_STAMPS = [rf"\s*{stamp}\s*" for stamp in (*(date + _TIME_OF_DAY for date in _DATES), *_MONTHS_ALONE)]
+_CLOCK_ALONE = rf"\s*(?=.*[:hm时]){_CLOCK}{_ZONE}{_ENDING}\s*"
 _DIRECTIVES = {
     "year": "%Y", "month": "%m", "name": "%b", "day": "%d", "hour": "%H", "minute": "%M", "second": "%S", "fraction": "%f",
 }  # fmt: skip
@@ -114,7 +109,7 @@ def spelling_of(pattern: str) -> Spelling | None:
         return None
     pattern = _WEEKDAY.sub(lambda weekday: " " * len(weekday[0]), pattern)
     for stamp in _STAMPS:
-        if found := stamp.fullmatch(pattern):
+        if found := re.fullmatch(stamp, pattern, re.IGNORECASE):
             name = found.groupdict().get("name")
             month = _month_number(name) if name else None
             if month or not name:
@@ -129,4 +124,4 @@ def looks_like_date(cell: str) -> bool:
 
 
 def looks_like_clock(cell: str) -> bool:
-    return len(cell) < 50 and _CLOCK_ALONE.fullmatch(shape_of(cell)) is not None
+    return len(cell) < 50 and re.fullmatch(_CLOCK_ALONE, shape_of(cell), re.IGNORECASE) is not None

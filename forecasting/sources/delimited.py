@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from contextlib import suppress
 from itertools import islice
 from typing import IO
 
@@ -15,6 +16,7 @@ from forecasting.sources.date_grammar import looks_like_clock, looks_like_date
 from forecasting.sources.encodings import undecodable
 from forecasting.sources.header import HEAD_ROWS, find_header
 from forecasting.sources.numbers import looks_like_number
+from forecasting.sources.shapes import shape_of
 from forecasting.sources.table import Table, distinct_names, quoted
 
 _SEPARATORS = ("\t", ";", ",", "|")
@@ -27,12 +29,9 @@ def read_delimited(source: str, stream: IO[bytes], head: str, encoding: str) -> 
     rows = _split(head, separator, HEAD_ROWS)
     header = find_header(rows)
     if header is None:
-        raise InputError(f"{source}: there are no rows of data, with a date or a number. Export it again.")
-    if max(map(len, rows)) < 2:
-        raise InputError(f"{source}: found only one column. Separate columns by commas, semicolons, tabs or bars.")
+        raise InputError(f"{source}: found no header, and no columns separated by commas, semicolons, tabs or bars.")
 
     widths = [len(row) for row in rows[header.body :] if len(row) > 1]
-    named = max(at for at, name in enumerate(header.names, 1) if at == 1 or name != f"column {at}")
     width = max(set(widths), key=widths.count, default=len(header.names))
     names = distinct_names([*header.names, *[""] * (width - len(header.names))])
     cells, ragged = _parse(source, stream, encoding, separator, width)
@@ -46,30 +45,37 @@ def read_delimited(source: str, stream: IO[bytes], head: str, encoding: str) -> 
         encoding,
     )
     if header.body > header.start and len(names) > len(header.names):
-        for name in names[named:]:
+        for name in names[len(header.names) :]:
             if words := table.words(name):
                 raise _too_many_cells(source, header.body + 1, words[0], separator)
+    _check_quotes_are_closed(table, separator)
     return table
+
+
+def _check_quotes_are_closed(table: Table, separator: str) -> None:
+    """A quotation mark that is never closed makes the rest of the file part of one cell."""
+    last = len(table) - 1
+    cells = [table.cell(name, last) for name in table.names] if last >= 0 else []
+    dates = {shape_of(cell) for cell in cells if looks_like_date(cell)}
+    for row in (row for cell in cells for row in _split(cell, separator, 3)[1:]):
+        if len(row) == len(cells) and dates.intersection(map(shape_of, row)):
+            raise table.error("a quotation mark is never closed, and hides the rows below it. Remove it.", last)
 
 
 def _split(head: str, separator: str, count: int) -> list[list[str]]:
     # A cell's start is enough to tell its kind, and keeps it under the csv module's limit.
     lines = (re.sub(r'[^",;|\t\r\n]{2000,}', "...", line) for line in io.StringIO(head, newline=None))
     rows: list[list[str]] = []
-    try:
+    with suppress(csv.Error):
         rows.extend(islice(csv.reader(lines, delimiter=separator), count))
-    except csv.Error:
-        pass
     return rows
 
 
-def _fit(rows: list[list[str]]) -> tuple[int, int]:
-    """The right separator frees a date on most rows, and leaves whole numbers beside it."""
+def _fit(rows: list[list[str]]) -> tuple[int, int, int]:
+    """The right separator frees a date on most rows, and leaves numbers whole."""
     rows = [row[:30] for row in rows if len(row) > 1]
     dated = sum(any(map(looks_like_date, row)) for row in rows)
-    cells = [cell for row in rows for cell in row if cell.strip()]
-    typed = sum(looks_like_date(cell) or looks_like_number(cell) or looks_like_clock(cell) for cell in cells)
-    return (dated, 2 * typed - len(cells)) if rows else (-1, 0)
+    return dated, sum(looks_like_number(cell) or looks_like_clock(cell) for row in rows for cell in row), len(rows)
 
 
 def _parse(

@@ -24,7 +24,7 @@ MAX_DOCUMENT_BYTES = 100_000
 _PROSE = (".md", ".markdown", ".txt")
 _TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet", ".xlsx", ".xls", ".gz")
 _FIELDS = {
-    "published_at": "publishedat published publisheddate publicationdate issuedat date time timestamp datetime datum 发布时间 日期 时间",
+    "published_at": "publishedat published publicationdate issuedat date time timestamp datetime datum 发布时间 日期",
     "text": "text body content message notice description headline title 内容 正文",
     "site": "site 站点",
     "category": "category 类别",

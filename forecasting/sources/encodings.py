@@ -12,7 +12,9 @@ def encoding_of(source: str, head: bytes, reading: Reading) -> str:
         return reading.encoding
     from charset_normalizer import from_bytes
 
-    best = from_bytes(head, cp_isolation=_CANDIDATES, threshold=1.0).best()
+    matches = from_bytes(head, cp_isolation=_CANDIDATES, threshold=1.0, preemptive_behaviour=False)
+    # Bytes are hardly ever valid UTF-8 by accident, however odd the text.
+    best = max(matches, key=lambda match: "utf_8" in match.could_be_from_charset, default=None)
     if best is None:
         raise undecodable(source, "text in a common encoding")
     return best.encoding.replace("_", "-")

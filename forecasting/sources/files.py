@@ -45,7 +45,7 @@ def _read_parquet(source: str, stream: IO[bytes], reading: Reading) -> Table:
 
 def _read_text(source: str, stream: IO[bytes], reading: Reading) -> Table:
     from forecasting.sources.delimited import read_delimited
-    from forecasting.sources.json_lines import read_json_lines
+    from forecasting.sources.json_lines import COMMENTS, read_json_lines
 
     start = stream.read(_HEAD_BYTES)
     stream.seek(0)
@@ -58,8 +58,9 @@ def _read_text(source: str, stream: IO[bytes], reading: Reading) -> Table:
         raise undecodable(source, encoding) from None
     if not head.strip():
         raise InputError(f"{source}: the file is empty. Export it again.")
-    if "\0" in head or re.match(r"\s*(<[!?a-zA-Z]|%PDF)", head):
+    if "\0" in head.partition("\n")[0] or re.match(r"\s*(<[!?a-zA-Z]|%PDF)", head):
         raise InputError(f"{source}: this is not a table. Export it as CSV, xlsx, parquet or JSON Lines.")
-    if opening := re.match(r"\s*(\[\s*)?\{", head):
+    lines = (line for line in head[:10_000].splitlines() if not line.startswith(COMMENTS))
+    if opening := re.match(r"\s*(\[\s*)?\{", "\n".join(lines)):
         return read_json_lines(source, stream, encoding, is_array=bool(opening[1]))
     return read_delimited(source, stream, head, encoding)

@@ -28,11 +28,12 @@ class Header:
 
 
 def find_header(rows: Rows) -> Header | None:
-    """None if no row holds a date or a number."""
+    """None if the rows hold no table."""
     rows = [[cell.strip() for cell in row] for row in rows[:HEAD_ROWS]]
     anchor, is_data = _data_rows(rows)
-    if not any(is_data):
-        return None
+    if not any(is_data):  # a header alone, or above rows that a later message will point at
+        start = max(range(len(rows)), key=lambda index: _filled(rows[index]), default=0)
+        return Header(distinct_names(rows[start]), start, start + 1) if rows and _filled(rows[start]) > 1 else None
     width = Counter(_filled(row) for row, data in zip(rows, is_data, strict=True) if data).most_common(1)[0][0]
 
     def is_heading(index: int) -> bool:
@@ -53,12 +54,14 @@ def find_header(rows: Rows) -> Header | None:
         elif is_heading(index) and not data:
             headings.append(index)
         elif is_heading(index) and (names_time(index) or not is_data[index - 1] or not headings):
-            if len(data) < _SURELY_A_TABLE and not (headings and rows[index] == rows[headings[-1]]):
+            is_repeated = bool(headings) and rows[index] == rows[headings[-1]]
+            if sum(_filled(rows[row]) >= width for row in data) < _SURELY_A_TABLE and not is_repeated:
                 sections.append(([index], []))
     sections = [section for section in sections if section[1]]
     headings, data = max(reversed(sections), key=lambda section: len(section[1]))
     if not headings:
-        return Header(distinct_names([""] * max(len(rows[index]) for index in data)), data[0], data[0])
+        count = max(len(rows[index]) for index in data)
+        return Header(distinct_names([""] * count), data[0], data[0]) if count > 1 else None
 
     titles = [index for index in headings if not _are_units(rows[index])] or headings
     wordy = [index for index in titles if not any(map(looks_like_number, rows[index]))]

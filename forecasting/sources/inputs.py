@@ -1,24 +1,29 @@
 """Weather and production plans: named series at their own step, with issue times where the file has them."""
 
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from forecasting.history import INSTANT
 from forecasting.sources import description, roles
 from forecasting.sources.clock import utc_times
-from forecasting.sources.dates import HOUR, NO_TIME
+from forecasting.sources.dates import NO_TIME
 from forecasting.sources.files import open_table
 from forecasting.sources.names import ISSUED, find_column, listed, named, words_of
 from forecasting.sources.numbers import find_decimal_mark, read_numbers
 from forecasting.sources.reading import Reading
+from forecasting.sources.repeats import latest_rows, note_on_repeats
 from forecasting.sources.table import Table
-from forecasting.sources.time_columns import find_time_columns, holds_dates, stamps_from
-from forecasting.sources.timeline import dated_rows, latest_rows, moments, place
+from forecasting.sources.time_columns import OFFSET_KEY, find_time_columns, holds_dates, stamps_from
+from forecasting.sources.timeline import dated_rows, moments, place
 from forecasting.sources.units import bracketed_unit
 from forecasting.sources.weather_names import describes_the_past_hour, in_usual_unit, input_name
 
+INPUT_COLUMNS = {"site": "str", "name": "str", "time": INSTANT, "value": "float64", "issued_at": INSTANT}
 _VARIABLE_NAMES = "variable name parameter element tag"
 
 
@@ -46,52 +51,55 @@ def inputs_from_frame(frame: pd.DataFrame, reading: Reading | None = None) -> In
 
 
 def inputs_from_table(table: Table, reading: Reading) -> InputFile:
-    if not len(table):
-        raise table.error("there are no rows of data. Export it again.")
+    table.require_rows()
     times = find_time_columns(table, reading)
     site, issued = roles.find_site_column(table, reading, "site"), _find_issued_column(table, times, reading)
-    chosen = [find_column(table, name, "--known") for name in reading.known]
-    columns = chosen or roles.quantities(roles.numeric_columns(table, {*times, site, issued}))
+    chosen = tuple(find_column(table, name, "--known") for name in reading.known)
+    columns = list(chosen) or roles.quantities(roles.numeric_columns(table, {*times, site, issued}))
     if not columns:
         raise table.error(f"found no column of numbers among {listed(table.names)}. Export it again.")
     variable = named(table, _VARIABLE_NAMES) if columns == [named(table, "value")] else None
 
     table, stamps = dated_rows(table, stamps_from(table, times, reading), times, columns)
-    keys = pd.DataFrame({"site": roles.row_labels(table, site) if site else None}, index=range(len(table)))
-    keys["issued_at"] = utc_times(
-        moments(table, issued, reading, at_day_end=True) if issued else np.full(len(table), NO_TIME)
-    )
-    keys["variable"] = roles.row_labels(table, variable) if variable else ""
+    issued_at = moments(table, issued, reading, at_day_end=True) if issued else np.full(len(table), NO_TIME)
+    keys = pd.DataFrame({"site": table.labels(site) if site else None, "issued_at": utc_times(issued_at)})
+    keys["label"] = roles.row_labels(table, variable) if variable else ""
     series = keys.groupby(list(keys), dropna=False).ngroup().to_numpy()
-    if unexplained := roles.column_that_tells_apart(table, stamps.wall, series, {*times, *columns, site, issued}):
-        raise table.error(
-            f"each time comes once for each {unexplained!r}. Keep one of them, or set --site or --issued."
-        )
+    if other := roles.column_that_tells_apart(table, stamps.wall, series, {*times, *columns, site, issued}):
+        raise table.error(f"each time comes once for each {other!r}. Keep one of them, or set --site or --issued.")
 
     decimal = reading.decimal or find_decimal_mark(table, columns)
     numbers = {name: read_numbers(table, name, decimal) for name in columns}
     timeline = place(table, times, stamps, series, reading, numbers[columns[0]].values)
-    from_open_meteo = any("utc_offset_seconds" in row for row in table.preamble) and timeline.reading.interval == "1h"
-    usual_names = [input_name(column) for column in columns]
-    parts = []
-    for column, name in zip(columns, usual_names, strict=True):
-        values = numbers[column].values
-        rows = latest_rows(timeline.time, series, ~np.isnan(values))
-        time = timeline.time[rows] - HOUR * (from_open_meteo and describes_the_past_hour(column))
-        part = keys.iloc[rows].assign(time=utc_times(time), value=values[rows])
-        for label, rows_of_label in part.groupby("variable") if variable else [(column, part)]:
-            name = input_name(label) if variable else name if usual_names.count(name) == 1 else column
-            unit = numbers[column].unit or bracketed_unit(label)
-            parts.append(
-                rows_of_label.assign(name=name, value=in_usual_unit(name, rows_of_label["value"].to_numpy(), unit))
-            )
-    if not any(map(len, parts)):
+    notes = [*timeline.notes, *description.words_for_missing(numbers)]
+    found: dict[str, tuple[pd.DataFrame, str | None]] = {}
+    for column, read in numbers.items():
+        kept = latest_rows(timeline.time, series, read.values)
+        if not found:
+            notes += note_on_repeats(table, timeline.time, series, read.values, kept)
+        rows = keys.iloc[kept].assign(time=utc_times(timeline.time[kept]), value=read.values[kept])
+        found |= {label or column: (part, read.unit) for label, part in rows.groupby("label")}
+    if not found:
         raise table.error(f"there are no numbers in {listed(columns)}. Export it again.")
-    inputs = pd.concat(parts, ignore_index=True)[["site", "name", "time", "value", "issued_at"]].astype({"site": "str"})
+
     understood = timeline.reading.completed(
-        time=",".join(times), site=site, issued=issued, known=tuple(chosen), decimal=decimal, encoding=table.encoding
+        time=",".join(times), site=site, issued=issued, known=chosen, decimal=decimal, encoding=table.encoding
     )
-    return InputFile(table.source, inputs, understood, (*timeline.notes, *description.words_for_missing(numbers)))
+    is_open_meteo = any(OFFSET_KEY in row for row in table.preamble) and understood.interval == "1h"
+    return InputFile(table.source, _named_as_usual(found, is_open_meteo), understood, tuple(notes))
+
+
+def _named_as_usual(found: Mapping[str, tuple[pd.DataFrame, str | None]], is_open_meteo: bool) -> pd.DataFrame:
+    """`found` has each series' rows, and the unit in its cells, under the name that the file gives it."""
+    usual_names = Counter(map(input_name, found))
+    parts = []
+    for label, (rows, unit) in found.items():
+        name = input_name(label) if usual_names[input_name(label)] == 1 else label
+        values = in_usual_unit(name, rows["value"].to_numpy(), unit or bracketed_unit(label))
+        early = pd.Timedelta(hours=int(is_open_meteo and describes_the_past_hour(label)))
+        parts.append(rows.assign(name=name, time=rows["time"] - early, value=values))
+    inputs = pd.concat(parts)[list(INPUT_COLUMNS)].astype(INPUT_COLUMNS)
+    return inputs.sort_values("name", kind="stable", ignore_index=True)
 
 
 def _find_issued_column(table: Table, times: list[str], reading: Reading) -> str | None:

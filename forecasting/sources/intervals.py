@@ -15,12 +15,16 @@ _ROWS_THAT_SHOW_A_STEP = 100_000
 _RUN_THAT_CHANGES_THE_STEP = 12
 
 
-def step_of(times: np.ndarray) -> int | None:
-    """In microseconds; None for a single time."""
+def microseconds(duration: pd.Timedelta | None) -> int | None:
+    return None if duration is None else duration // pd.Timedelta(microseconds=1)
+
+
+def step_of(times: np.ndarray, stated: int | None) -> int | None:
+    """In microseconds. A few times with gaps between them say less about the step than a `stated` one does."""
     times = times[:_ROWS_THAT_SHOW_A_STEP]
-    if len(times) < 2 or times.min() == times.max():
-        return None
-    return native_step(utc_times(times)) // pd.Timedelta(microseconds=1)
+    if (stated and len(times) < _RUN_THAT_CHANGES_THE_STEP) or times.min() == times.max():
+        return stated
+    return microseconds(native_step(utc_times(times)))
 
 
 def runs_backwards(wall: np.ndarray) -> bool:

@@ -4,42 +4,48 @@ import io
 import json
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain, islice
 from typing import IO
 
 import numpy as np
+import pyarrow as pa
 
 from forecasting.errors import InputError
 from forecasting.sources.encodings import undecodable
-from forecasting.sources.table import Table
+from forecasting.sources.table import Table, chained, column_of
+
+COMMENTS = ("#", "//", "```")
+_BATCH_ROWS = 50_000
 
 
 def read_json_lines(source: str, stream: IO[bytes], encoding: str, is_array: bool) -> Table:
-    columns: dict[str, list[object]] = {}
-    rows: list[int] = []
+    records = _records(source, io.TextIOWrapper(stream, encoding), is_array)
+    rows, columns = [np.zeros(0, np.int32)], dict[str, list[pa.Array]]()
     try:
-        for number, record in _records(source, io.TextIOWrapper(stream, encoding), is_array):
-            if not isinstance(record, dict):
-                raise InputError(f'{source}, row {number}: expected an object, such as {{"time": ..., "load": ...}}.')
-            for key, value in record.items():
-                column = columns.setdefault(key, [])
-                column += [None] * (len(rows) - len(column))
-                column.append(value)
-            rows.append(number)
+        while batch := dict(islice(records, _BATCH_ROWS)):
+            for key in dict.fromkeys(chain(columns, *batch.values())):
+                pieces = columns.setdefault(key, [pa.nulls(sum(map(len, rows)))])
+                pieces.append(column_of([record.get(key) for record in batch.values()]))
+            rows.append(np.fromiter(batch, np.int32))
     except UnicodeError:
         raise undecodable(source, encoding) from None
-    full = {key: column + [None] * (len(rows) - len(column)) for key, column in columns.items()}
-    return replace(Table.from_values(source, full), rows=np.array(rows if full else []), encoding=encoding)
+    cells = pa.table({key: chained(pieces) for key, pieces in columns.items()})
+    return replace(Table.from_cells(source, cells), rows=np.concatenate(rows), encoding=encoding)
 
 
-def _records(source: str, text: IO[str], is_array: bool) -> Iterator[tuple[int, object]]:
+def _records(source: str, text: IO[str], is_array: bool) -> Iterator[tuple[int, dict[str, object]]]:
     number = 0
     try:
-        if is_array:
-            yield from enumerate(json.loads(text.read().lstrip("\ufeff")), 1)
-            return
-        for number, line in enumerate(text, 1):
-            if line := line.strip("\ufeff \t\r\n,\x1a"):
-                yield number, json.loads(line)
+        items = json.loads(text.read().lstrip("\ufeff")) if is_array else text
+        for number, item in enumerate(items, 1):
+            if not is_array:
+                line = item.strip("\ufeff \t\r\n,\x1a")
+                if not line or line.startswith(COMMENTS):
+                    continue
+                item = json.loads(line)
+            if not isinstance(item, dict):
+                raise InputError(f'{source}, row {number}: expected an object, such as {{"time": ..., "load": ...}}.')
+            yield number, item
     except json.JSONDecodeError as error:
         raise InputError(
             f"{source}, line {number or error.lineno}: not valid JSON ({error.msg}). Write one whole object a line."

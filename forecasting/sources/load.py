@@ -1,7 +1,7 @@
 """Load files: readings by site, and the inputs that stand beside them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,21 +10,21 @@ import pandas as pd
 from forecasting.errors import InputError
 from forecasting.sources import description, registers, roles
 from forecasting.sources.clock import utc_times
-from forecasting.sources.dates import NO_TIME
+from forecasting.sources.dates import Stamps
+from forecasting.sources.day_rows import one_row_an_interval
 from forecasting.sources.files import open_table
-from forecasting.sources.intervals import runs_backwards
-from forecasting.sources.names import find_column, named
-from forecasting.sources.numbers import Numbers, find_decimal_mark, read_numbers, unit_factor
+from forecasting.sources.load_values import read_load_values
+from forecasting.sources.long_frames import one_label, stacked
+from forecasting.sources.numbers import Numbers, find_decimal_mark, read_numbers
 from forecasting.sources.reading import Reading
-from forecasting.sources.source_flags import find_quality_column, flagged_rows
+from forecasting.sources.registers import LastRegisters
+from forecasting.sources.repeats import latest_rows, note_on_repeats
+from forecasting.sources.source_flags import flagged_rows
 from forecasting.sources.table import Table
-from forecasting.sources.time_columns import find_time_columns, one_row_an_interval, stamps_from
-from forecasting.sources.timeline import dated_rows, latest_rows, place, rows_by_series
-from forecasting.sources.units import conversion, electrical_unit, unit_in_header
+from forecasting.sources.time_columns import stamps_from
+from forecasting.sources.timeline import dated_rows, place
 
 ONLY_SITE = "load"
-
-LastRegisters = Mapping[str, tuple[pd.Timestamp, float]]
 
 
 @dataclass(frozen=True)
@@ -46,12 +46,33 @@ class LoadFile:
         return description.of_load(self.source, self.reading, self.readings, self.inputs, self.notes)
 
 
+@dataclass(frozen=True)
+class _Rows:
+    """A table's dated rows once their cells are read: one entry a row in each array."""
+
+    table: Table
+    columns: roles.LoadColumns
+    stamps: Stamps
+    sites: pd.Categorical
+    loads: Mapping[str, Numbers]
+    inputs: Mapping[str, np.ndarray]
+    flagged: np.ndarray
+    reading: Reading
+    notes: Sequence[str]
+
+    def site_names(self, load: str) -> pd.Categorical:
+        if not self.columns.are_sites:
+            return self.sites
+        return self.sites.rename_categories(lambda site: f"{site} {load}" if self.columns.site else load)
+
+
 def read_load(
     path: Path | str, reading: Reading | None = None, last_registers: LastRegisters | None = None
 ) -> LoadFile:
     """With the previous file's `last_registers`, the interval between two files of a register is not lost."""
     reading = reading or Reading()
-    return load_from_table(open_table(Path(path), reading), reading, last_registers)
+    # Nothing here holds on to the table, so its text is freed as soon as it is read.
+    return _load_file(_read_cells(open_table(Path(path), reading), reading), last_registers or {})
 
 
 def load_from_frame(frame: pd.DataFrame, reading: Reading | None = None) -> LoadFile:
@@ -59,148 +80,84 @@ def load_from_frame(frame: pd.DataFrame, reading: Reading | None = None) -> Load
 
 
 def load_from_table(table: Table, reading: Reading, last_registers: LastRegisters | None = None) -> LoadFile:
-    if not len(table):
-        raise table.error("there are no rows of data. Export it again.")
-    if reading.load in (None, ONLY_SITE) and ONLY_SITE not in table.names:
-        table = one_row_an_interval(table, ONLY_SITE)
-    times = find_time_columns(table, reading)
-    site, quality = roles.find_site_column(table, reading), find_quality_column(table, reading)
-    known = [find_column(table, name, "--known") for name in reading.known]
-    numeric = roles.numeric_columns(table, {*times, site, quality, *known})
-    loads = roles.find_load_columns(table, numeric, reading)
-    if both := set(loads) & set(known):
-        raise table.error(f"the load, {both.pop()!r}, cannot be known ahead. Take it out of --known.")
+    return _load_file(_read_cells(table, reading), last_registers or {})
 
-    table, stamps = dated_rows(table, stamps_from(table, times, reading), times, loads)
-    if site is None and reading.name is None:
-        site = roles.column_that_tells_apart(
-            table, stamps.wall, np.zeros(len(table), np.int8), {*times, *loads, quality}
-        )
-    sites = roles.row_labels(table, site) if site else _one_label(reading.name or ONLY_SITE, len(table))
-    observed = [name for name in roles.quantities(numeric) if name not in (*loads, site)]
 
-    decimal = reading.decimal or find_decimal_mark(table, [*loads, *known, *observed])
-    columns = _in_one_unit(table, loads, decimal, reading.unit)
-    first = columns[loads[0]]
-    if reading.cumulative is None:
-        rows = next(rows_by_series(sites.codes))
-        ordered = first.values[rows][:: -1 if runs_backwards(stamps.wall[rows]) else 1]
-        reading = reading.completed(cumulative=registers.counts_up(loads[0], first.unit, ordered))
-    timeline = place(table, times, stamps, sites.codes, reading, first.values)
-    del stamps
-    flagged, good = flagged_rows(table, quality, reading) if quality else (np.zeros(len(table), bool), ())
-    notes = [*timeline.notes, *description.words_for_missing(columns)]
+def _read_cells(table: Table, reading: Reading) -> _Rows:
+    table.require_rows()
+    may_be_days = reading.load in (None, ONLY_SITE) and ONLY_SITE not in table.names
+    if may_be_days and (long := one_row_an_interval(table, ONLY_SITE)) is not None:
+        # A day's own total or peak, repeated on each of its intervals, would give its later readings away.
+        table, columns = long, replace(roles.find_load_columns(long, reading), observed=())
+    else:
+        columns = roles.find_load_columns(table, reading)
+    table, stamps = dated_rows(table, stamps_from(table, columns.times, reading), columns.times, columns.loads)
+    if columns.site is None and reading.name is None:
+        columns = columns.with_site_of_repeats(table, stamps.wall)
+    sites = roles.row_labels(table, columns.site) if columns.site else one_label(reading.name or ONLY_SITE, len(table))
 
-    parts, repeats = [], 0
-    site_names = {
-        name: _site_names(sites, name, site is not None, len(loads) > 1 or "*" in (reading.load or ""))
-        for name in loads
-    }
-    for name, column in columns.items():
-        present = ~np.isnan(column.values)
-        rows = latest_rows(timeline.time, sites.codes, present)
-        repeats += int((present & (timeline.time != NO_TIME)).sum()) - len(rows)
-        part = {"time": utc_times(timeline.time[rows]), "reading": column.values[rows], "flagged": flagged[rows]}
-        parts.append(pd.DataFrame({"site": site_names[name][rows]} | part, copy=False))
-    readings = _stacked(parts, "site")
-    if readings.empty:
-        raise table.error(f"column {loads[0]!r} holds no numbers. Export it again, or set --load.")
-    if repeats:
-        notes.append(f"{repeats:,} rows repeat an earlier row's time; the last in the file counts.")
-    last: LastRegisters = {}
-    if reading.cumulative:
-        readings, last = _differenced(readings, last_registers or {})
+    decimal = reading.decimal or find_decimal_mark(table, columns.loads + columns.known, columns.observed)
+    loads = read_load_values(table, columns.loads, decimal, reading.unit)
+    notes = description.words_for_missing(loads)
+    inputs = {name: _known_values(table, name, decimal) for name in columns.known}
+    for name in columns.observed:
+        try:
+            inputs[name] = read_numbers(table, name, decimal).values
+        except InputError as error:  # a fault in a column that nobody asked for costs that column, not the file
+            notes.append(f"Column {name!r} is left out. {error}")
+    flagged, good = flagged_rows(table, columns.quality, reading)
 
-    inputs = []
-    for name in (*known, *observed):
-        values = _input_values(table, name, decimal, name in known, notes)
-        rows = latest_rows(timeline.time, sites.codes, ~np.isnan(values))
-        part = {"time": utc_times(timeline.time[rows]), "value": values[rows], "known": name in known}
-        for names in site_names.values():
-            inputs.append(pd.DataFrame({"site": names[rows], "name": _one_label(name, len(rows))} | part, copy=False))
-
-    understood = timeline.reading.completed(
-        time=",".join(times),
-        load=reading.load if len(loads) > 1 or "*" in (reading.load or "") else loads[0],
-        site=site,
-        known=tuple(known),
-        quality=quality,
+    understood = reading.completed(
+        time=",".join(columns.times),
+        load=reading.load if columns.are_sites else columns.loads[0],
+        site=columns.site,
+        known=columns.known,
+        quality=columns.quality,
         good=good,
-        unit=first.unit,
+        unit=loads[columns.loads[0]].unit,
         decimal=decimal,
         encoding=table.encoding,
     )
-    return LoadFile(
-        table.source, readings, _stacked(inputs or [_no_inputs()], "site", "name"), understood, tuple(notes), last
-    )
+    return _Rows(table.emptied(), columns, stamps, sites, loads, inputs, flagged, understood, notes)
 
 
-def _one_label(label: str, count: int) -> pd.Categorical:
-    return pd.Categorical.from_codes(np.zeros(count, np.int8), [label])
-
-
-def _site_names(sites: pd.Categorical, column: str, is_long: bool, is_wide: bool) -> pd.Categorical:
-    return sites.rename_categories(lambda site: f"{site} {column}" if is_long else column) if is_wide else sites
-
-
-def _in_one_unit(table: Table, loads: Sequence[str], decimal: str | None, stated: str | None) -> dict[str, Numbers]:
-    """A unit may stand in the header, in the cells or in a column of its own. Values take the first one met."""
-    columns, unit = {}, stated and (electrical_unit(stated) or stated)
-    for name in loads:
-        own = None if stated else unit_in_header(name)
-        numbers = read_numbers(table, name, decimal, own or unit)
-        unit = unit or numbers.unit
-        values = numbers.values * unit_factor(table, own, unit, 0) if own and unit and own != unit else numbers.values
-        columns[name] = Numbers(values, unit, numbers.words)
-    if (unit_column := named(table, "unit units uom einheit 单位")) and len(loads) == 1:
-        labels, numbers = table.labels(unit_column), columns[loads[0]]
-        units = [electrical_unit(label) for label in labels.categories]
-        if unit := unit or next(filter(None, units), None):
-            # A historian's other tags, such as temperatures, keep their own units.
-            factors = np.array([*(conversion(own or unit, unit) or 1.0 for own in units), 1.0])
-            columns[loads[0]] = Numbers(numbers.values * factors[labels.codes], unit, numbers.words)
-    return columns
-
-
-def _input_values(table: Table, name: str, decimal: str | None, is_known: bool, notes: list[str]) -> np.ndarray:
-    """A fault in a column that nobody asked for costs that column, not the file."""
-    try:
-        numbers = read_numbers(table, name, decimal)
-    except InputError as error:
-        if is_known:
-            raise
-        notes.append(f"Column {name!r} is left out. {error}")
-        return np.full(len(table), np.nan)
-    if is_known and numbers.words and np.isnan(numbers.values).all() and len(numbers.words) > 1:
+def _known_values(table: Table, name: str, decimal: str | None) -> np.ndarray:
+    numbers = read_numbers(table, name, decimal)
+    if len(numbers.words) > 1 and np.isnan(numbers.values).all():
         raise table.error(f"column {name!r} holds words, and --known needs numbers. Give each word a number.")
     return numbers.values
 
 
-def _differenced(readings: pd.DataFrame, earlier: LastRegisters) -> tuple[pd.DataFrame, LastRegisters]:
-    parts, last = [], dict(earlier)
-    for site, rows in readings[~readings["flagged"]].groupby("site"):
-        time, register = rows["time"].array.asi8, rows["reading"].to_numpy()
-        if site in earlier and earlier[site][0] < rows["time"].iloc[0]:
-            time, register = np.append(earlier[site][0].value // 1000, time), np.append(earlier[site][1], register)
-        if site not in earlier or earlier[site][0] <= rows["time"].iloc[-1]:
-            last[site] = rows["time"].iloc[-1], float(register[-1])
-        starts, energy = registers.interval_energy(time, register)
-        part = {"site": _one_label(site, len(starts)), "time": utc_times(starts), "reading": energy, "flagged": False}
-        parts.append(pd.DataFrame(part))
-    return _stacked(parts or [readings.iloc[:0]], "site"), last
+def _load_file(rows: _Rows, last_registers: LastRegisters) -> LoadFile:
+    table, reading, series = rows.table, rows.reading, rows.sites.codes
+    if reading.cumulative is None:
+        cumulative = registers.are_registers(table, rows.loads, rows.sites, rows.stamps.wall)
+        reading = reading.completed(cumulative=cumulative)
+    timeline = place(table, rows.columns.times, rows.stamps, series, reading, rows.loads[rows.columns.loads[0]].values)
+    notes = [*timeline.notes, *rows.notes]
+
+    parts = []
+    for name, numbers in rows.loads.items():
+        kept = latest_rows(timeline.time, series, numbers.values)
+        if not parts:
+            notes += note_on_repeats(table, timeline.time, series, numbers.values, kept)
+        part = {"time": utc_times(timeline.time[kept]), "reading": numbers.values[kept], "flagged": rows.flagged[kept]}
+        parts.append(pd.DataFrame({"site": rows.site_names(name)[kept]} | part, copy=False))
+    readings = stacked(parts, "site")
+    inputs = _inputs(rows, timeline.time)
+    if readings.empty and not inputs["known"].any():
+        raise table.error(f"column {rows.columns.loads[0]!r} holds no numbers. Export it again, or set --load.")
+    if reading.cumulative:
+        readings, last_registers = registers.differenced(readings, last_registers, reading.duration)
+    return LoadFile(table.source, readings, inputs, timeline.reading, tuple(notes), last_registers)
 
 
-def _no_inputs() -> pd.DataFrame:
-    none = _one_label("", 0)
-    columns = {"time": utc_times(np.zeros(0, np.int64)), "value": np.zeros(0), "known": np.zeros(0, bool)}
-    return pd.DataFrame({"site": none, "name": none} | columns)
-
-
-def _stacked(parts: Sequence[pd.DataFrame], *labels: str) -> pd.DataFrame:
-    """One frame whose `labels` are categorical, with only the categories that it uses."""
-    frame = pd.concat([part.drop(columns=list(labels)) for part in parts], ignore_index=True)
-    for at, label in enumerate(labels):
-        joined = pd.api.types.union_categoricals([part[label] for part in parts])
-        is_used = np.bincount(joined.codes, minlength=len(joined.categories)) > 0
-        frame.insert(at, label, joined.remove_categories(joined.categories[~is_used]))
-    return frame
+def _inputs(rows: _Rows, time: np.ndarray) -> pd.DataFrame:
+    parts = []
+    for name, values in (rows.inputs or {"": np.zeros(0)}).items():
+        kept = latest_rows(time, rows.sites.codes, values) if len(values) else slice(0)
+        part = {"time": utc_times(time[kept]), "value": values[kept], "known": name in rows.columns.known}
+        for load in rows.loads:
+            sites = rows.site_names(load)[kept]
+            parts.append(pd.DataFrame({"site": sites, "name": one_label(name, len(sites))} | part, copy=False))
+    return stacked(parts, "site", "name")

@@ -1,6 +1,7 @@
 """Numbers as people write them: either decimal mark, grouped thousands, units, and words for "missing"."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 import pyarrow as pa
 
-from forecasting.sources.shapes import Shape, shape_of, shapes_in
+from forecasting.sources.shapes import Shape, narrow, shape_of, shapes_in
 from forecasting.sources.table import Table, is_number, is_text, quoted
 from forecasting.sources.units import conversion, electrical_unit
 
@@ -66,16 +67,16 @@ def _are_switches(cells: Sequence[str]) -> bool:
     return bool(cells) and all(cell.lower() in _SWITCHES for cell in cells)
 
 
-def find_decimal_mark(table: Table, names: Sequence[str]) -> str | None:
-    """The mark that these columns show, or None if they have no use for one. Earlier columns count first."""
+def find_decimal_mark(table: Table, names: Sequence[str], witnesses: Sequence[str] = ()) -> str | None:
+    """The mark that the first of these columns to have one shows. `witnesses` are asked last, and never doubted."""
     doubtful: tuple[str, str] | None = None
-    for name in names:
+    for name in (*names, *witnesses):
         if not is_text(table.cells[name].type):
             continue
         cells = table.words(name, 5000)
         votes: Counter[str] = Counter()
         either_way, has_hundreds = [], False
-        for cell in set(cells):
+        for cell in set(map(narrow, cells)):
             found = _NUMBER.fullmatch(shape_of(cell))
             if not found or found["exponent"]:
                 continue
@@ -89,7 +90,7 @@ def find_decimal_mark(table: Table, names: Sequence[str]) -> str | None:
             return votes.most_common(1)[0][0]
         if either_way and has_hundreds and min(either_way)[:2] in ("1.", "1,"):
             return "," if "." in either_way[0] else "."  # 987 beside 1,012
-        if either_way and doubtful is None:
+        if either_way and doubtful is None and name in names:
             doubtful = name, min(either_way)
     if doubtful is None:
         return None
@@ -98,7 +99,7 @@ def find_decimal_mark(table: Table, names: Sequence[str]) -> str | None:
     usual = "," if table.separator == ";" else "."
     if usual in digits:
         return usual
-    position = next(at for at, cell in enumerate(table.text(name)) if digits in cell.as_py())
+    position = next(at for at, cell in enumerate(table.text(name)) if digits in narrow(cell.as_py()))
     raise table.error(
         f"{digits!r} in column {name!r} could be {digits.replace(',', '.')} or {re.sub('[.,]', '', digits)}. "
         "Say which is the decimal mark, with --decimal . or --decimal ,",
@@ -109,7 +110,7 @@ def find_decimal_mark(table: Table, names: Sequence[str]) -> str | None:
 def read_numbers(table: Table, name: str, mark: str | None, unit: str | None = None) -> Numbers:
     """A column's values, NaN where missing. Cells that carry a unit are converted to `unit`, or to the first one."""
     column = table.cells[name]
-    if is_number(column.type) or pa.types.is_boolean(column.type):
+    if is_number(column.type) or pa.types.is_boolean(column.type) or pa.types.is_null(column.type):
         values = column.cast(pa.float64(), safe=False).to_numpy()
         return Numbers(_without_placeholders(values), unit, Counter())
     if _are_switches(table.words(name)):
@@ -136,7 +137,7 @@ def read_numbers(table: Table, name: str, mark: str | None, unit: str | None = N
             raise table.error(f"{quoted(table.cell(name, first))} in column {name!r} is not a number{remedy}.", first)
         values[shape.positions] = _values(shape, found, own_mark)
         if found["unit"]:
-            own_unit = electrical_unit(found["unit"]) or found["unit"]
+            own_unit = electrical_unit(found["unit"]) or unicodedata.normalize("NFKC", found["unit"])
             unit = unit or own_unit
             values[shape.positions] *= unit_factor(table, own_unit, unit, shape.positions[0])
     return Numbers(_without_placeholders(values), unit, words)

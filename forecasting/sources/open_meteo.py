@@ -11,11 +11,11 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field
 
 from forecasting.errors import InputError
-from forecasting.history import INSTANT, empty_frame
+from forecasting.history import empty_frame
+from forecasting.sources.inputs import INPUT_COLUMNS
 from forecasting.sources.remote import SourceUnavailableError, secret_from
 from forecasting.sources.weather_names import describes_the_past_hour, input_name
 
-_COLUMNS = {"site": "str", "name": "str", "time": INSTANT, "value": "float64", "issued_at": INSTANT}
 _DAY, _HOUR = pd.Timedelta(days=1), pd.Timedelta(hours=1)
 _RUN_DELAY = pd.Timedelta(hours=6)  # a run appears up to this long after it starts
 _ARCHIVE_DELAY = pd.Timedelta(days=5)
@@ -103,7 +103,7 @@ def _series(hourly: pd.DataFrame, key: str, variable: str) -> pd.DataFrame:
 
 
 def _frame(parts: list[pd.DataFrame]) -> pd.DataFrame:
-    return pd.concat([empty_frame(_COLUMNS), *parts], ignore_index=True).astype(_COLUMNS)
+    return pd.concat([empty_frame(INPUT_COLUMNS), *parts], ignore_index=True).astype(INPUT_COLUMNS)
 
 
 def _hourly(service: OpenMeteo, url: str, keys: tuple[str, ...], span: dict[str, Any]) -> pd.DataFrame:

@@ -1,35 +1,79 @@
 """Registers that count energy up, turned into energy per interval."""
 
 import re
+from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
 
+from forecasting.sources.clock import utc_times
 from forecasting.sources.dates import DAY
-from forecasting.sources.intervals import step_of
+from forecasting.sources.intervals import microseconds, step_of
+from forecasting.sources.long_frames import one_label, stacked
 from forecasting.sources.names import words_of
+from forecasting.sources.numbers import Numbers
+from forecasting.sources.repeats import rows_by_series
+from forecasting.sources.table import Table
 
-_READINGS_THAT_SHOW_A_REGISTER = 20
+LastRegisters = Mapping[str, tuple[pd.Timestamp, float]]
+
+_RISES_THAT_SHOW_A_REGISTER = 20
+_ROWS_LOOKED_AT = 5000
+_REGISTER = re.compile(r"\b(register|counter|cumulative|totali[sz]er)\b|zählerstand|示数|表码")
 _NOT_A_REGISTER = re.compile(r"\b(load|demand|power|y)\b|负荷|功率")
 _PLAUSIBLE_MULTIPLE = 3
 _LONGEST_GAP_IN_STEPS = 1.5
 
 
-def counts_up(name: str, unit: str | None, values: np.ndarray) -> bool:
-    """Whether one series' values, in time order, are a register's: load rises and falls, a register only rises."""
-    if (unit and not unit.lower().endswith("h")) or (not unit and _NOT_A_REGISTER.search(words_of(name))):
-        return False
-    changes = np.diff(values[~np.isnan(values)])
-    rises, falls = (changes > 0).sum(), (changes < 0).sum()
-    return bool(rises >= _READINGS_THAT_SHOW_A_REGISTER and falls <= max(rises / 25, 1))
+def are_registers(table: Table, loads: Mapping[str, Numbers], sites: pd.Categorical, wall: np.ndarray) -> bool:
+    """Load rises and falls; a register only rises."""
+    examples: dict[bool, str] = {}
+    for name, numbers in loads.items():
+        words = words_of(name)
+        if not numbers.unit.lower().endswith("h") if numbers.unit else _NOT_A_REGISTER.search(words):
+            continue
+        for rows in rows_by_series(sites.codes):
+            values = numbers.values[rows][np.argsort(wall[rows], kind="stable")[:_ROWS_LOOKED_AT]]
+            changes = np.diff(values[~np.isnan(values)])
+            rises, falls = (changes > 0).sum(), (changes < 0).sum()
+            label = name if len(loads) > 1 else sites[rows][0]
+            is_named = _REGISTER.search(words) and rises > 2 * falls
+            if is_named or (rises >= _RISES_THAT_SHOW_A_REGISTER and falls <= max(rises / 25, 1)):
+                examples.setdefault(True, label)
+            elif falls >= max(rises / 2, _RISES_THAT_SHOW_A_REGISTER / 2):
+                examples.setdefault(False, label)
+    if len(examples) > 1:
+        raise table.error(
+            f"{examples[True]!r} counts up like a register, and {examples[False]!r} does not. "
+            "Export them separately, or give --cumulative or --no-cumulative."
+        )
+    return True in examples
 
 
-def interval_energy(time: np.ndarray, register: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def differenced(
+    readings: pd.DataFrame, earlier: LastRegisters, step: pd.Timedelta | None
+) -> tuple[pd.DataFrame, LastRegisters]:
+    """Energy per interval from registers, each going on from its `earlier` reading, and each one's last reading."""
+    parts, last = [readings.iloc[:0]], dict(earlier)
+    for site, rows in readings[~readings["flagged"]].groupby("site"):
+        times, register = pd.DatetimeIndex(rows["time"]), rows["reading"].to_numpy()
+        if site not in earlier or earlier[site][0] <= times[-1]:
+            last[site] = times[-1], float(register[-1])
+        if site in earlier and earlier[site][0] < times[0]:
+            times, register = times.insert(0, earlier[site][0].tz_convert("UTC")), np.append(earlier[site][1], register)
+        starts, energy = interval_energy(times.as_unit("us").asi8, register, microseconds(step))
+        part = {"site": one_label(site, len(starts)), "time": utc_times(starts), "reading": energy, "flagged": False}
+        parts.append(pd.DataFrame(part))
+    return stacked(parts, "site"), last
+
+
+def interval_energy(time: np.ndarray, register: np.ndarray, stated_step: int | None) -> tuple[np.ndarray, np.ndarray]:
     """The starts of intervals and the energy used in each, from one register's readings in time order.
 
     An interval is left out if a reading is missing at its edge or the register was reset in it.
     """
     time, register = _without_dropouts(time, register)
-    step = step_of(time)
+    step = step_of(time, stated_step)
     if step is None:
         return time[:0], register[:0]
     gaps, used = np.diff(time), _increments(time, register)
@@ -75,4 +119,4 @@ def _increments(time: np.ndarray, register: np.ndarray) -> np.ndarray:
         rolled = used[fall] + min(sizes)
         used[fall] = rolled if rolled <= min(fastest * gaps[fall], min(sizes) / 2) else np.nan
     # Subtracting large readings leaves binary noise beyond their last digit.
-    return np.round(used, 14 - int(np.log10(max(np.abs(register).max(), 1.0))) - 1)
+    return np.round(used, 13 - int(np.log10(max(np.abs(register).max(), 1.0))))

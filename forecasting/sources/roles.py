@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -9,8 +11,9 @@ import pandas as pd
 from forecasting.sources.names import IDENTIFIER, find_column, find_columns, listed, named, words_of
 from forecasting.sources.numbers import holds_numbers
 from forecasting.sources.reading import Reading
-from forecasting.sources.table import Table, is_text
-from forecasting.sources.time_columns import holds_dates
+from forecasting.sources.source_flags import find_quality_column
+from forecasting.sources.table import Table
+from forecasting.sources.time_columns import find_time_columns, holds_dates
 from forecasting.sources.units import unit_in_header
 
 SITE_NAMES = (
@@ -24,6 +27,37 @@ _NOT_LOAD = re.compile(r"\b(forecast|predicted|plan|planned|reactive|factor|pric
 _REPEATS_THAT_MEAN_SERIES = 0.25
 
 
+@dataclass(frozen=True)
+class LoadColumns:
+    """`are_sites` says that each of the `loads` is a site, named after its column."""
+
+    times: tuple[str, ...]
+    loads: tuple[str, ...]
+    are_sites: bool
+    site: str | None
+    quality: str | None
+    known: tuple[str, ...]
+    observed: tuple[str, ...]
+
+    def with_site_of_repeats(self, table: Table, wall: np.ndarray) -> Self:
+        taken = {*self.times, *self.loads, self.quality}
+        site = column_that_tells_apart(table, wall, np.zeros(len(wall), np.int8), taken)
+        return replace(self, site=site, observed=tuple(name for name in self.observed if name != site))
+
+
+def find_load_columns(table: Table, reading: Reading) -> LoadColumns:
+    times = find_time_columns(table, reading)
+    site, quality = find_site_column(table, reading), find_quality_column(table, reading)
+    known = tuple(find_column(table, name, "--known") for name in reading.known)
+    numeric = numeric_columns(table, {*times, site, quality, *known})
+    loads = tuple(_find_loads(table, numeric, reading))
+    if both := set(loads) & set(known):
+        raise table.error(f"the load, {both.pop()!r}, cannot be known ahead. Take it out of --known.")
+    are_sites = len(loads) > 1 or (reading.load not in table.names and "*" in (reading.load or ""))
+    observed = tuple(name for name in quantities(numeric) if name not in loads)
+    return LoadColumns(tuple(times), loads, are_sites, site, quality, known, observed)
+
+
 def numeric_columns(table: Table, taken: Collection[str | None]) -> list[str]:
     return [name for name in table.names if name not in taken and holds_numbers(table, name)]
 
@@ -33,7 +67,7 @@ def quantities(columns: Sequence[str]) -> list[str]:
     return [name for name in columns if not IDENTIFIER.search(words_of(name))]
 
 
-def find_load_columns(table: Table, numeric: Sequence[str], reading: Reading) -> list[str]:
+def _find_loads(table: Table, numeric: Sequence[str], reading: Reading) -> list[str]:
     measured = quantities(numeric) or list(numeric)
     if reading.load:
         return find_columns(table, reading.load, "--load", among=measured)
@@ -93,7 +127,7 @@ def row_labels(table: Table, name: str) -> pd.Categorical:
     """A label for each row. A pivot table's habit of writing each label only once is understood."""
     labels = table.labels(name)
     if not (is_blank := labels.codes < 0).any():
-        return labels.remove_unused_categories() if not is_text(table.cells[name].type) else labels
+        return labels
     if is_blank[0] or (~is_blank).sum() > len(labels.categories):
         raise table.error(f"column {name!r} is empty. Fill it in, or delete the row.", int(np.argmax(is_blank)))
     return pd.Series(labels).ffill().array

@@ -14,6 +14,8 @@ import pyarrow as pa
 
 _BATCH_ROWS = 250_000
 _ZEROED = bytes.maketrans(b"123456789", b"000000000")
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF3B)}
+_FULL_WIDTH_BYTES = "０".encode()[:2]
 
 Span = tuple[int, int]
 
@@ -40,14 +42,21 @@ class Shape:
         return number
 
 
+def narrow(cell: str) -> str:
+    """With the full-width digits and signs of East Asian keyboards as their plain twins."""
+    return cell.translate(_NARROW)
+
+
 def shape_of(cell: str) -> str:
-    return re.sub("[1-9]", "0", cell)
+    return re.sub("[1-9]", "0", narrow(cell))
 
 
 def shapes_in(text: pa.ChunkedArray) -> Iterator[Shape]:
     """A column of strings without nulls, grouped by shape. One shape may come several times."""
     for first in range(0, len(text), _BATCH_ROWS):
         cells = pa.concat_arrays(text.slice(first, _BATCH_ROWS).chunks)
+        if _FULL_WIDTH_BYTES in cells.buffers()[2].to_pybytes():
+            cells = pa.array([narrow(cell) for cell in cells.to_pylist()], pa.string())
         _, offsets, data = cells.buffers()
         zeroed = pa.py_buffer(data.to_pybytes().translate(_ZEROED))
         patterns = pa.StringArray.from_buffers(len(cells), offsets, zeroed).dictionary_encode()

@@ -28,19 +28,19 @@ def find_quality_column(table: Table, reading: Reading) -> str | None:
     return status if any(_GOOD.match(cell) or _BAD.match(cell) or cell == "192" for cell in cells) else None
 
 
-def flagged_rows(table: Table, name: str, reading: Reading) -> tuple[np.ndarray, tuple[str, ...]]:
-    """Which rows are flagged, and the good values if later files need to be told them. An empty cell flags nothing."""
+def flagged_rows(table: Table, name: str | None, reading: Reading) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Which rows are flagged, and the good codes, which later files may not show. An empty cell flags nothing."""
+    if name is None:
+        return np.zeros(len(table), bool), ()
     labels = table.labels(name)
     values = [value.lower() for value in labels.categories]
-    good = tuple(reading.good)
-    if good:
-        is_bad = [value not in {word.lower() for word in good} for value in values]
-    elif _OPC_GOOD.intersection(values):
-        is_bad, good = [value not in _OPC_GOOD for value in values], tuple(sorted({"192", *_OPC_GOOD & set(values)}))
-    elif values and all(value.isdigit() for value in values):
+    good = reading.good or (("192",) if _OPC_GOOD.intersection(values) else ())
+    if not good and values and all(value.isdigit() for value in values):
         # 0 is good in OPC UA and bad in classic OPC, so only the bulk of the readings can tell.
         good = (values[np.bincount(labels.codes[labels.codes >= 0]).argmax()],)
-        is_bad = [value not in good for value in values]
+    if good:
+        accepted = {word.lower() for word in good} | (_OPC_GOOD if "192" in good else set())
+        is_bad = [value not in accepted for value in values]
     elif bare(name) in _QUALITY_NAMES.split() and any(map(_GOOD.match, values)):
         is_bad = [not _GOOD.match(value) for value in values]
     else:

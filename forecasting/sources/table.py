@@ -1,5 +1,6 @@
 """Cells under named columns, as every format is first read, with enough left to point at a bad row."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from forecasting.errors import InputError
+
+_SPACES = re.compile(r"[\s\x00-\x1f\u200b\ufeff]+")
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,7 @@ class Table:
         if not pa.types.is_dictionary(column.type):
             column = as_text(column).dictionary_encode()
         encoded = column.unify_dictionaries().combine_chunks()
-        trimmed = pd.Categorical([label.strip() or None for label in encoded.dictionary.to_pylist()])
+        trimmed = pd.Categorical([_SPACES.sub(" ", label).strip() or None for label in encoded.dictionary.to_pylist()])
         codes = np.append(trimmed.codes, trimmed.codes.dtype.type(-1))[encoded.indices.fill_null(-1).to_numpy()]
         return pd.Categorical.from_codes(codes, trimmed.categories.astype("str"))
 
@@ -95,6 +98,14 @@ class Table:
     def without(self, *names: str) -> Self:
         return replace(self, cells=self.cells.drop_columns(list(names)))
 
+    def emptied(self) -> Self:
+        """Without its cells, which frees their memory. It can still point at a row."""
+        return replace(self, cells=self.cells.schema.empty_table())
+
+    def require_rows(self) -> None:
+        if not len(self):
+            raise self.error("there are no rows of data. Export it again.")
+
     def cell(self, name: str, position: int) -> str:
         return as_text(self.cells[name].slice(int(position), 1))[0].as_py().strip()
 
@@ -105,6 +116,7 @@ class Table:
 
 
 def is_text(kind: pa.DataType) -> bool:
+    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
     return pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_string_view(kind)
 
 
@@ -124,6 +136,8 @@ def as_text(column: pa.ChunkedArray, exponent: str = "") -> pa.ChunkedArray:
 
 def cell_text(value: object, exponent: str = "e0") -> str:
     """A typed cell as text. The exponent keeps 1.234 from being taken for a grouped thousand."""
+    if isinstance(value, str):
+        return value
     if value is None or value != value:
         return ""
     if isinstance(value, float):
@@ -138,7 +152,9 @@ def cell_text(value: object, exponent: str = "e0") -> str:
 def column_of(values: Sequence[object]) -> pa.Array:
     """Numbers if every filled cell is one, else text."""
     kinds = {type(value) for value in values if value is not None and value != ""}
-    if kinds and kinds <= {int, float}:
+    if not kinds:
+        return pa.nulls(len(values))
+    if kinds <= {int, float}:
         numbers = [None if value == "" else value for value in values]
         if float in kinds:
             return pa.array(np.array(numbers, dtype=float), from_pandas=True)
@@ -147,8 +163,21 @@ def column_of(values: Sequence[object]) -> pa.Array:
     return pa.array([cell_text(value) for value in values], pa.string())
 
 
+def chained(chunks: Sequence[pa.Array]) -> pa.ChunkedArray:
+    """One column from pieces of which some may hold whole numbers, others fractions and others words."""
+    kinds = {chunk.type for chunk in chunks if chunk.null_count < len(chunk)} or {pa.null()}
+    if len(kinds) > 1 and not all(map(is_number, kinds)):
+        return pa.chunked_array([as_text(pa.chunked_array([chunk]), "e0").combine_chunks() for chunk in chunks])
+    kind = kinds.pop() if len(kinds) == 1 else pa.float64()
+    pieces = [
+        chunk.cast(kind, safe=False) if chunk.null_count < len(chunk) else pa.nulls(len(chunk), kind)
+        for chunk in chunks
+    ]
+    return pa.chunked_array(pieces, kind)
+
+
 def distinct_names(names: Sequence[str]) -> list[str]:
-    names = [" ".join(name.lstrip("\ufeff").split()) or f"column {number}" for number, name in enumerate(names, 1)]
+    names = [_SPACES.sub(" ", name).strip() or f"column {number}" for number, name in enumerate(names, 1)]
     counts = Counter(names)
     return [name if counts[name] == 1 else f"{name} #{number}" for number, name in enumerate(names, 1)]
 

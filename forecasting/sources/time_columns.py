@@ -1,6 +1,7 @@
 """Which columns hold the time, and the stamps that they make together."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -18,12 +19,13 @@ from forecasting.sources.table import Table, as_text, is_number, is_text
 from forecasting.sources.zones import abbreviation_seconds, find_zone
 
 INTERVAL = "interval"
+OFFSET_KEY = "utc_offset_seconds"  # as in the rows above the header of a file from Open-Meteo
 _DATE_PARTS = ("year yr yyyy jahr 年", "month mo mm monat 月", "day dd tag 日")
 _HOURS = "hour hr hh he hourending hourbeginning hrend hourofday stunde heure hora 小时 时"
 _COUNTERS = f"{_HOURS} period settlementperiod tradingperiod {INTERVAL} halfhour slot time hhmm zeit uhrzeit 时段"
 _MINUTES = "minute min"
 _ZONES = "timezone tz zone"
-_COUNTED = re.compile(r"(?:[^\W\d_]{1,10}[ _]?)?(\d{1,4})(?:\.0)?\*?")
+COUNTED = re.compile(r"(?:[^\W\d_]{1,10}[ _]?)?(\d{1,4})(?:\.0)?\*?")
 _HEADER_ZONE = re.compile(r"(?<![a-z/])(?:UTC|GMT)(?: ?([+-]\d\d?(?::?\d\d)?))?(?![a-z/+-])", re.IGNORECASE)
 
 
@@ -82,10 +84,9 @@ def _completing(table: Table, date: str) -> list[str]:
         elif counter:
             minute = named(table, _MINUTES) if bare(counter) in _HOURS.split() else None
             return [counter, minute] if minute else [counter]
-    zone = named(table, _ZONES)
-    if zone and is_text(table.cells[date].type) and (cells := table.words(zone)):
-        if all(abbreviation_seconds(cell, None) is not None for cell in cells):
-            added.append(zone)
+    zone = named(table, _ZONES) if is_text(table.cells[date].type) else None
+    if zone and (cells := table.words(zone)) and all(abbreviation_seconds(cell, None) is not None for cell in cells):
+        added.append(zone)
     return added
 
 
@@ -105,7 +106,7 @@ def _holds_clocks(table: Table, name: str) -> bool:
 
 def _holds_counts(table: Table, name: str) -> bool:
     cells = table.words(name, 60)
-    return 2 * sum(bool(_COUNTED.fullmatch(cell)) for cell in cells) > len(cells)
+    return 2 * sum(bool(COUNTED.fullmatch(cell)) for cell in cells) > len(cells)
 
 
 def stated_clock(table: Table, name: str) -> str | None:
@@ -113,14 +114,14 @@ def stated_clock(table: Table, name: str) -> str | None:
     if found := _HEADER_ZONE.search(name):
         return None if "local" in name.lower() else found[1] or "UTC"
     for keys, values in zip(table.preamble, table.preamble[1:], strict=False):
-        seconds = dict(zip(keys, values, strict=False)).get("utc_offset_seconds", "")
+        seconds = dict(zip(keys, values, strict=False)).get(OFFSET_KEY, "")
         if re.fullmatch(r"-?\d{1,5}", seconds):
             hours, minutes = divmod(abs(int(seconds)) // 60, 60)
             return f"{'-' if int(seconds) < 0 else '+'}{hours:02}:{minutes:02}"
     return None
 
 
-def stamps_from(table: Table, columns: list[str], reading: Reading) -> Stamps:
+def stamps_from(table: Table, columns: Sequence[str], reading: Reading) -> Stamps:
     date, *others = columns
     if len(columns) == 1:
         return read_stamps(table, table.cells[date], reading)
@@ -154,7 +155,7 @@ def _each_row_dated(dates: pa.ChunkedArray, times: pa.ChunkedArray) -> pa.Chunke
 def _with_counts(table: Table, dates: Stamps, counters: list[str], reading: Reading) -> Stamps:
     """Add an hour, a period of the day or a time written as hhmm. Counting from 1 marks the interval's end."""
     labels = table.labels(counters[0])
-    numbers = [int(found[1]) if (found := _COUNTED.fullmatch(label)) else -1 for label in labels.categories]
+    numbers = [int(found[1]) if (found := COUNTED.fullmatch(label)) else -1 for label in labels.categories]
     count = np.array([*numbers, -1])[labels.codes]
     readable = (dates.wall != NO_TIME) & (count >= 0)
     if not readable.any():
@@ -189,7 +190,7 @@ def _counted_step(table: Table, name: str, highest: int, reading: Reading) -> in
         if DAY - HOUR <= highest * step <= DAY + HOUR:
             return step
     raise table.error(
-        f"column {name!r} counts up to {highest}, which does not show how long each lasts. Give --interval, such as --interval 30min."
+        f"column {name!r} counts up to {highest}, which does not show how long each lasts. Give --interval."
     )
 
 
@@ -201,28 +202,3 @@ def _offsets_of_elapsed_days(midnight: np.ndarray, elapsed: np.ndarray, readable
     if len(days):
         offset[uneven] = (days - Clock(find_zone(zone), days).first_instants(days)) // 1_000_000
     return offset
-
-
-def one_row_an_interval(table: Table, value_name: str) -> Table:
-    """Turn a table with a row a day and a column an interval into a long one. Any other stays as it is."""
-    clocks = [name for name in table.names if looks_like_clock(name)]
-    counts = [(name, int(found[1])) for name in table.names if (found := _COUNTED.fullmatch(name))]
-    numbers = [number for name, number in counts if not name.startswith("column ")]
-    is_counted = len(numbers) >= 23 and numbers[0] <= 100 and numbers == sorted(numbers) and numbers[-1] <= 2500
-    intervals = clocks if len(clocks) >= 23 else [name for name, _ in counts[: len(numbers)]] if is_counted else []
-    if not intervals or any(holds_dates(table, name) and has_time_of_day(table, name) for name in table.names):
-        return table
-    columns = [table.cells[name] for name in intervals]
-    if not all(is_number(column.type) for column in columns):
-        columns = [as_text(column, "e0") for column in columns]
-    kind = columns[0].type if is_text(columns[0].type) else pa.float64()
-    stacked = pa.chunked_array([chunk for column in columns for chunk in column.cast(kind).chunks], kind)
-    day, interval = np.divmod(np.arange(len(stacked)), len(intervals))
-    values = stacked.take(interval * len(table) + day)
-    # A day's own totals and peaks would give its later readings away, so only its labels are kept.
-    labels = [name for name in table.names if name not in intervals]
-    labels = [name for name in labels if not re.search(r"total|sum|max|min|peak|mean|av", name, re.IGNORECASE)]
-    cells = table.cells.select(labels).take(day)
-    cells = cells.append_column(INTERVAL, pa.array(intervals).take(interval)).append_column(value_name, values)
-    long = replace(table, cells=cells, rows=table.rows[day])
-    return long.keep(pc.not_equal(as_text(values), "").to_numpy())

@@ -1,26 +1,28 @@
 """Give each row of a table its series and the instant at which its interval starts."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from forecasting.errors import InputError
 from forecasting.sources.clock import Clock
 from forecasting.sources.dates import DAY, NO_OFFSET, NO_TIME, SECOND, Stamps, read_stamps
-from forecasting.sources.intervals import Placing, late_midnights, runs_backwards, step_of
+from forecasting.sources.intervals import Placing, late_midnights, microseconds, runs_backwards, step_of
 from forecasting.sources.names import END, START, words_of
 from forecasting.sources.reading import Reading, spell_step
+from forecasting.sources.repeats import rows_by_series
 from forecasting.sources.table import Table, quoted
 from forecasting.sources.time_columns import stated_clock
 from forecasting.sources.zones import find_zone
 
-_SUMMARY = re.compile(r"(sub ?|grand )?total|sum|av(era)?g|mean|m(ax|in)|gesamt|mittel|合计|总计|平均|#", re.IGNORECASE)
+_SUMMARY = re.compile(
+    r"(\w+ ?)?total|(sum(me)?|avg|average|mean|m(ax|in)(imum)?)\b|gesamt|mittel|[合总]计|平均|#", re.IGNORECASE
+)
 _NOT_STATED = re.compile(r"|-+|#?n/?a|na[nt]|null|none|tb[ad]|unknown", re.IGNORECASE)
-
-Rows = np.ndarray | slice
 
 
 @dataclass(frozen=True)
@@ -40,41 +42,30 @@ def dated_rows(table: Table, stamps: Stamps, times: Sequence[str], values: Seque
     undated = np.flatnonzero(~dated)
     last_dated = len(dated) - 1 - int(np.argmax(dated[::-1])) if dated.any() else len(dated)
     doubtful = replace(table, cells=table.cells.take(undated))
-    written = zip(*(doubtful.text(name).to_pylist() for name in times), strict=True)
-    filled = zip(*(doubtful.text(name).to_pylist() for name in values), strict=True)
-    rows = zip(*(doubtful.text(name).to_pylist() for name in table.names[:3]), strict=True)
-    for position, parts, cells, first_cells in zip(undated, written, filled, rows, strict=True):
-        stamp = " ".join(parts).strip()
-        has_value = any(
-            re.search(r"\d", cell) and cell.strip() not in name for cell, name in zip(cells, values, strict=True)
-        )
-        is_summary = any(
-            _SUMMARY.match(cell.strip()) for cell in (*parts, first_cells[0], *first_cells[: not stamp and 3])
-        )
+    cells = {name: [cell.strip() for cell in doubtful.text(name).to_pylist()] for name in table.names}
+    for at, position in enumerate(undated):
+        row = {name: column[at] for name, column in cells.items()}
+        stamp = " ".join(row[name] for name in times).strip()
+        if all(name.lower().startswith(cell.lower().lstrip("\ufeff")) for name, cell in row.items()):
+            continue  # empty, or the header again
+        if position < last_dated and row[times[0]].lower() == times[0].lower():
+            raise table.error("another table begins here, with other columns. Keep one table in a file.", position)
+        is_summary = not stamp.startswith("##") and any(map(_SUMMARY.match, (stamp, *list(row.values())[:2])))
         is_footer = position > last_dated and not stamp[:1].isdigit()
-        if has_value and not (is_summary and not stamp.startswith("##")) and not is_footer:
+        if any(re.search(r"\d", row[name]) for name in values) and not is_summary and not is_footer:
             raise unreadable_date(table, times[0], stamp, position)
     if not dated.any():
         raise table.error("there are no rows with a date. Export it again, or set --time.")
     return table.keep(dated), stamps[dated]
 
 
-def unreadable_date(table: Table, column: str, cell: str, position: int) -> Exception:
+def unreadable_date(table: Table, column: str, cell: str, position: int) -> InputError:
     if not cell:
         return table.error(f"column {column!r} is empty. Fill in the date, or delete the row.", position)
     return table.error(
         f"cannot read {quoted(cell)} in column {column!r} as a date. Correct it, or set --date-format or --time.",
         position,
     )
-
-
-def rows_by_series(series: np.ndarray) -> Iterator[Rows]:
-    """Each series' rows in the file's order, given a small whole number for each row's series."""
-    if series.min() == series.max():
-        yield slice(None)
-        return
-    order = np.argsort(series, kind="stable")
-    yield from np.split(order, np.flatnonzero(np.diff(series[order])) + 1)
 
 
 def _with_zone(table: Table, times: Sequence[str], stamps: Stamps, reading: Reading) -> tuple[Reading, str]:
@@ -84,7 +75,7 @@ def _with_zone(table: Table, times: Sequence[str], stamps: Stamps, reading: Read
     if written is None and (is_plain := stamps.offset == NO_OFFSET).any():
         position = int(np.argmax(is_plain))
         raise table.error(
-            f"{quoted(table.cell(column, position))} does not say which time zone it is in. "
+            f"the time in column {column!r} does not say which time zone it is in. "
             "Give the site's with --timezone, such as --timezone Europe/Berlin.",
             position,
         )
@@ -117,10 +108,8 @@ def place(
     )
     marks = {"range": "start", "count": "end"}.get(stamps.marks or "", reading.stamps or suggested)
     ends = marks == "end" and not reading.cumulative
-    steps = [step_of(stamps.wall[rows]) for rows in groups]
-    shown = [step for step in steps if step]
-    stated = None if reading.duration is None else reading.duration // pd.Timedelta(microseconds=1)
-    usual = max(set(shown), key=shown.count) if shown else stated
+    steps = [step_of(stamps.wall[rows], microseconds(reading.duration)) for rows in groups]
+    usual = max(set(steps) - {None}, key=steps.count, default=None)
     if usual is None and ends:
         raise table.error(
             "one stamp does not show how long its interval is. Give --interval, such as --interval 15min."
@@ -129,9 +118,7 @@ def place(
     placing = Placing.around(stamps.wall, find_zone(written), find_zone(zoned.timezone or "UTC"), ends)
     time = np.empty(len(table), np.int64)
     for rows, step in zip(groups, steps, strict=True):
-        part = stamps[rows]
-        # A few rows with gaps between them say less about the step than the setting does.
-        time[rows] = placing.starts(part, (stated if len(part.wall) < 12 else None) or step or usual)
+        time[rows] = placing.starts(stamps[rows], step or usual)
     if len(skipped := np.flatnonzero(time == NO_TIME)):
         _check_skipped(table, stamps, skipped, values, written)
     step_name = reading.interval or (spell_step(pd.Timedelta(microseconds=usual)) if usual else None)
@@ -149,7 +136,8 @@ def _check_skipped(table: Table, stamps: Stamps, skipped: np.ndarray, values: np
     winter = f"{(stamp - pd.Timedelta(days=2)).to_pydatetime().replace(tzinfo=find_zone(zone)):%z}"
     raise table.error(
         f"the clocks of {zone} skipped {stamp:%Y-%m-%d %H:%M}. If the stamps ignore summer time, say which clock they "
-        f"follow, with --clock={winter[:3]}:{winter[3:]} or --clock=UTC. If they mark ends of intervals, give --stamps end.",
+        f"follow, with --clock={winter[:3]}:{winter[3:]} or --clock=UTC. "
+        "If they mark the ends of intervals, give --stamps end.",
         position,
     )
 
@@ -169,15 +157,3 @@ def moments(table: Table, column: str, reading: Reading, at_day_end: bool) -> np
         plain = Clock(find_zone(_with_zone(table, [column], stamps, reading)[1]), wall).first_instants(wall)
         instants[dated] = np.where(stamps.offset == NO_OFFSET, plain, wall - stamps.offset.astype(np.int64) * SECOND)
     return instants
-
-
-def latest_rows(time: np.ndarray, series: np.ndarray, present: np.ndarray) -> np.ndarray:
-    """The rows that are `present`, by series and time. Of several for one time, the last in the file counts."""
-    kept, everything = [], np.arange(len(time), dtype=np.int32)
-    for group in rows_by_series(series):
-        rows = everything[group][present[group] & (time[group] != NO_TIME)]
-        if not ((times := time[rows])[1:] > times[:-1]).all():
-            order = np.argsort(times, kind="stable")
-            rows = rows[order][np.diff(times[order], append=times.max() + 1) > 0]
-        kept.append(rows)
-    return np.concatenate(kept)

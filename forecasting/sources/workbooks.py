@@ -36,7 +36,7 @@ def read_workbook(source: str, stream: IO[bytes], sheet: str | None) -> Table:
     tables = {name: table for name, rows in sheets.items() if (table := _table(f"{source}, sheet {name!r}", rows))}
     dated = {name: table for name, table in tables.items() if _is_dated(table)} or tables
     if not dated:
-        raise InputError(f"{source}: there are no rows of data, with a date or a number. Export it again.")
+        raise InputError(f"{source}: there are no rows of data. Export it again.")
     if len(dated) > 1:
         raise InputError(f"{source}: several sheets hold data. Set --sheet to one of: {listed(dated)}.")
     return next(iter(dated.values()))
@@ -45,7 +45,7 @@ def read_workbook(source: str, stream: IO[bytes], sheet: str | None) -> Table:
 def _table(source: str, rows: list[list]) -> Table | None:
     head = [[cell_text(cell, "") for cell in row] for row in rows[:HEAD_ROWS]]
     header = find_header(head)
-    if header is None:
+    if header is None or header.body >= len(rows):
         return None
     columns = ([_to_the_second(cell) for cell in column] for column in zip(*rows[header.body :], strict=True))
     table = Table.from_values(source, dict(zip(header.names, columns, strict=True)))
