@@ -35,10 +35,10 @@ class StlVmd:
     def __call__(self, windows: ArrayLike) -> Components:
         return decompose_in_chunks(windows, self.components, self.extract)
 
-    def extract(self, windows: Batch) -> Components:
+    def extract(self, windows: Batch, out: Components) -> None:
         first, second = self.stages
-        regular = first.extract(windows)
-        return np.concatenate([regular, second.extract(windows - regular[:, 0] - regular[:, 1])], axis=1)
+        first.extract(windows, out[:, :2])
+        second.extract(windows - out[:, 0] - out[:, 1], out[:, 2:])
 
 
 @dataclass(frozen=True)
@@ -67,12 +67,14 @@ class CeemdanVmd:
     def __call__(self, windows: ArrayLike) -> Components:
         return decompose_in_chunks(windows, self.components, self.extract)
 
-    def extract(self, windows: Batch) -> Components:
+    def extract(self, windows: Batch, out: Components) -> None:
         first, second = self.stages
-        modes = first.extract(windows)
-        parts = np.concatenate([modes, (windows - modes.sum(axis=1))[:, np.newaxis]], axis=1)
+        parts = np.empty((len(windows), first.components, windows.shape[1]))
+        first.extract(windows, parts[:, :-1])
+        parts[:, -1] = windows - parts[:, :-1].sum(axis=1)
         grouped = np.stack([group_by_entropy(window_parts, self.groups) for window_parts in parts])
-        return np.concatenate([second.extract(grouped[:, 0]), grouped[:, 1:]], axis=1)
+        second.extract(grouped[:, 0], out[:, : self.modes])
+        out[:, self.modes :] = grouped[:, 1:]
 
 
 def stl_vmd(

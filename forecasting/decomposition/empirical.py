@@ -40,13 +40,12 @@ class Emd:
     def __call__(self, windows: ArrayLike) -> Components:
         return decompose_in_chunks(windows, self.components, self.extract)
 
-    def extract(self, windows: Batch) -> Components:
+    def extract(self, windows: Batch, out: Components) -> None:
         standardised, _, spread = standardise(windows)
-        modes = np.zeros((len(windows), self.modes, windows.shape[1]))
+        out[:] = 0
         for row, window in enumerate(standardised):
             for index, mode in enumerate(self._modes_of(window)):
-                modes[row, index] = mode * spread[row]
-        return modes
+                out[row, index] = mode * spread[row]
 
     def _modes_of(self, window: Series) -> Iterator[Series]:
         return _mean_modes(window[np.newaxis], self.modes)

@@ -15,7 +15,7 @@ Series: TypeAlias = NDArray[np.float64]  # time
 Batch: TypeAlias = NDArray[np.float64]  # windows x time
 Components: TypeAlias = NDArray[np.float64]  # windows x components x time
 
-CHUNK_POINTS = 2**16  # bounds working memory; smaller chunks make threads queue for the GIL
+CHUNK_POINTS = 2**17  # bounds working memory; smaller chunks make threads queue for the GIL
 
 
 class Decomposition(Protocol):
@@ -30,8 +30,10 @@ class Decomposition(Protocol):
     def __call__(self, windows: ArrayLike) -> Components: ...
 
 
-def decompose_in_chunks(windows: ArrayLike, components: int, extract: Callable[[Batch], Components]) -> Components:
-    """Apply `extract`, which gives all components but the last, to a few gap-free windows at a time."""
+def decompose_in_chunks(
+    windows: ArrayLike, components: int, extract: Callable[[Batch, Components], None]
+) -> Components:
+    """Apply `extract`, which writes all components but the last, to a few gap-free windows at a time."""
     values = as_windows(windows)
     length = values.shape[-1]
     batch = values.reshape(-1, length)
@@ -39,7 +41,7 @@ def decompose_in_chunks(windows: ArrayLike, components: int, extract: Callable[[
 
     def decompose_chunk(rows: slice) -> None:
         chunk, parts = fill_gaps(batch[rows]), result[rows]
-        parts[:, :-1] = extract(chunk)
+        extract(chunk, parts[:, :-1])
         parts[:, -1] = chunk
         for component in range(components - 1):
             parts[:, -1] -= parts[:, component]

@@ -32,7 +32,7 @@ class Stl:
     def __call__(self, windows: ArrayLike) -> Components:
         return decompose_in_chunks(windows, self.components, self.extract)
 
-    def extract(self, windows: Batch) -> Components:
+    def extract(self, windows: Batch, out: Components) -> None:
         from forecasting.decomposition.compiled.loess import average_in_place, loess
 
         if windows.shape[1] < 2 * self.period:
@@ -51,7 +51,7 @@ class Stl:
             average_in_place(drift, (int(self.period), int(self.period), 3))
             season = cycles[:, self.period : -self.period] - loess(drift[:, : -2 * self.period], low_pass_span)
             trend = loess(centred - season, trend_span)
-        return np.stack([trend + level, season], axis=1)
+        out[:, 0], out[:, 1] = trend + level, season
 
     def _smooth_across_cycles(self, windows: Batch) -> Batch:
         """Smooth the series of each phase, which gains one cycle at both ends."""

@@ -38,7 +38,8 @@ def mean_envelope_entropy(decomposition: Vmd, windows: Batch) -> float:
     """The Shannon entropy, in nats, of each mode's normalised Hilbert envelope, averaged over modes and windows."""
     from scipy.fft import irfft, rfft
 
-    modes = decomposition.extract(standardise(windows)[0])
+    modes = np.empty((len(windows), decomposition.modes, windows.shape[1]))
+    decomposition.extract(standardise(windows)[0], modes)
     envelopes = np.sqrt(modes**2 + irfft(-1j * rfft(modes), modes.shape[-1]) ** 2)
     envelopes += np.finfo(np.float64).tiny  # an empty mode counts as flat, the worst score, not as sparse
     shares = envelopes / envelopes.sum(axis=-1, keepdims=True)

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from forecasting.decomposition.interface import (
     Batch,
     Components,
+    Series,
     decompose_in_chunks,
     require_count,
     require_positive,
@@ -33,27 +34,25 @@ class Vmd:
     def __call__(self, windows: ArrayLike) -> Components:
         return decompose_in_chunks(windows, self.components, self.extract)
 
-    def extract(self, windows: Batch) -> Components:
+    def extract(self, windows: Batch, out: Components) -> None:
         from scipy.fft import dct, idct
 
         from forecasting.decomposition.compiled.wiener import filter_modes
 
         standardised, level, spread = standardise(windows)
         # VMD mirrors its input, and the spectrum of a mirrored series is its cosine transform.
-        spectra = filter_modes(dct(standardised), self.modes, self.alpha)
-        waves = _nyquist_terms(spectra)
-        waves += idct(spectra, overwrite_x=True)
-        modes = waves * spread[:, np.newaxis]
-        modes[:, 0] += level
-        return modes
+        spectra = filter_modes(dct(standardised, overwrite_x=True), self.modes, self.alpha)
+        np.multiply(spectra[..., -1:].astype(np.float64), _nyquist_wave(windows.shape[1]), out=out)
+        out += idct(spectra, overwrite_x=True)
+        out *= spread[:, np.newaxis]
+        out[:, 0] += level
 
 
-def _nyquist_terms(spectra: NDArray[np.float32]) -> NDArray[np.float32]:
+def _nyquist_wave(length: int) -> Series:
     """The published code copies the highest frequency into the empty Nyquist bin. Load that zigzags shows it."""
-    length = spectra.shape[-1]
-    zigzag = np.full(length, np.cos(np.pi / (2 * length)) / (2 * length), np.float32)
-    zigzag[::2] *= -1
-    return spectra[..., -1:] * zigzag
+    wave = np.full(length, np.cos(np.pi / (2 * length)) / (2 * length))
+    wave[::2] *= -1
+    return wave
 
 
 def vmd(windows: ArrayLike, modes: int = Vmd.modes, alpha: float = Vmd.alpha) -> Components:

@@ -147,7 +147,7 @@ def test_three_years_of_quarter_hours_take_memory_in_proportion_to_the_result(de
 
 def test_overlapping_windows_are_not_copied_all_at_once(monkeypatch):
     monkeypatch.setattr("forecasting.decomposition.threads.thread_budget", lambda: 1)
-    windows = np.lib.stride_tricks.sliding_window_view(load_windows(1, 3000)[0], 1000)
+    windows = np.lib.stride_tricks.sliding_window_view(load_windows(1, 6000)[0], 1000)
 
     assert peak_bytes(Stl(PERIOD), windows) < 3.5 * windows.nbytes  # the result is three times the windows
 

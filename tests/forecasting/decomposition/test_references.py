@@ -116,8 +116,9 @@ def test_the_reference_difference_is_small_on_awkward_windows(decomposition):
 def test_the_reference_difference_reports_a_wrong_result_in_standard_deviations():
     @dataclass(frozen=True)
     class Biased(Stl):
-        def extract(self, windows):
-            return super().extract(windows) + np.array([[7.0], [0.0]])
+        def extract(self, windows, out):
+            super().extract(windows, out)
+            out[:, 0] += 7
 
     window = load_windows(1, 96)[0]
 
