@@ -71,7 +71,7 @@ class SequencePredictor:
 class SequenceNetwork:
     """One network a fold, stopped early on the origins that it leaves out. `network` is "module:Class".
 
-    A class that needs more than `past` and `future` has a static `learn_inputs(samples, seed) -> ExtraInputs`.
+    A class that needs more than `past` and `future` has a static `learn_inputs(samples, sizes, seed) -> ExtraInputs`.
     """
 
     network: str
@@ -81,7 +81,7 @@ class SequenceNetwork:
 
     def fit(self, samples: Samples, seed: int) -> Fit:
         learn_inputs = getattr(resolve_name(self.network), "learn_inputs", None)
-        view = replace(self.view, extra=learn_inputs(samples, seed)) if learn_inputs else self.view
+        view = replace(self.view, extra=learn_inputs(samples, self.sizes, seed)) if learn_inputs else self.view
         sequences, levels = Sequences.of(samples, view), samples.levels
         predictor = SequencePredictor(self.network, self.sizes, sequences)
         inputs, targets, folds = sequences.inputs(samples), sequences.targets(samples), samples.folds(self.sizes.folds)

@@ -1,33 +1,32 @@
-"""How large a sequence network is, and how long it trains. The defaults suit a CPU."""
+"""How large a sequence network is, and how long it trains."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 from forecasting.errors import InputError
-
-_LIMITS = {"dropout": (0, 0.9), "learning_rate": (1e-6, 1), "weight_decay": (0, 100), "folds": (2, 20)}
-_COUNT_LIMITS = (1, 100_000)
+from forecasting.models.setting import check_limits, setting
 
 
 @dataclass(frozen=True)
 class Sizes:
-    width: int = 32  # of attention, convolutions and the fusing perceptron
-    hidden: int = 32  # of recurrent layers
-    heads: int = 4
-    layers: int = 1  # of the Transformer; the Informer has one more, to distil between them
-    delays: int = 5  # of its own output that NARX reads
-    dropout: float = 0.1
-    tokens: int = 20  # the window is pooled to this many, the newest being single steps
-    blocks: int = 12  # the horizon is decoded in this many
-    folds: int = 3  # one network a fold; the forecast is their mean
-    updates: int = 200  # of each network
-    batch_size: int = 24
-    learning_rate: float = 0.01
-    weight_decay: float = 0.3
+    """The sizes of a recipe's networks. The defaults suit a CPU."""
+
+    width: int = setting(32, "Of attention, convolutions and the fusing perceptron.", (1, 2_048))
+    hidden: int = setting(32, "Units in a recurrent layer, and in NARX.", (1, 2_048))
+    heads: int = setting(4, "Of attention; they must divide the width.", (1, 64))
+    layers: int = setting(1, "Of the Transformer. The Informer has one more, and distils between them.", (1, 12))
+    delays: int = setting(5, "Earlier values that NARX reads.", (1, 1_000))
+    dropout: float = setting(0.1, "The share of the encoder's state that is dropped in training.", (0, 0.9))
+    tokens: int = setting(20, "The window is pooled to this many steps, the newest being single ones.", (1, 5_000))
+    blocks: int = setting(12, "The horizon is decoded in this many blocks of leads.", (1, 5_000))
+    folds: int = setting(3, "Networks, each leaving out other origins. The forecast is their mean.", (2, 20))
+    updates: int = setting(200, "The most optimiser steps for each network.", (1, 1_000_000))
+    batch_size: int = setting(24, "Origins in an optimiser step.", (1, 2_048))
+    learning_rate: float = setting(0.01, "At its peak.", (1e-6, 1))
+    weight_decay: float = setting(0.3, "Of AdamW.", (0, 100))
+    text_lag: int = setting(0, "Days, or longer steps, by which text-cnn-bigru holds documents back.", (0, 1_000))
+    text_words: int = setting(96, "Words of the newest documents that text-cnn-bigru reads.", (1, 5_000))
 
     def __post_init__(self) -> None:
-        for name in (field.name for field in fields(self)):
-            low, high = _LIMITS.get(name, _COUNT_LIMITS)
-            if not low <= getattr(self, name) <= high:
-                raise InputError(f"sizes.{name} is {getattr(self, name)}. Give a value from {low} to {high}.")
+        check_limits(self, "sizes")
         if self.width % self.heads:
             raise InputError(f"sizes.width ({self.width}) must be a multiple of sizes.heads ({self.heads}).")

@@ -69,7 +69,8 @@ class InputSeries:
 
 def input_series(windows: Windows, kept: tuple[str, ...], felt: tuple[str, ...]) -> tuple[InputSeries, ...]:
     """The kept inputs. Where the site has all three of `felt` and one is kept, they become one series."""
-    names = [(name,) for name in kept]
+    kept = tuple(name for name in kept if name in windows.inputs)  # text is kept too, but is no series
+    names: list[tuple[str, ...]] = [(name,) for name in kept]
     if set(felt) & set(kept) and set(felt) <= windows.inputs.keys():
         names = [felt, *((name,) for name in kept if name not in felt)]
     return tuple(InputSeries.of(windows, group) for group in names)

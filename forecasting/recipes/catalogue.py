@@ -7,6 +7,7 @@ from typing import Any
 from forecasting.errors import InputError
 from forecasting.recipes.papers import PAPER_RECIPES
 from forecasting.recipes.recipe import Recipe
+from forecasting.recipes.text import TEXT_CNN_BIGRU
 
 _ENSEMBLE = ("linear", "trees", "network")
 
@@ -20,6 +21,7 @@ RECIPES = (
     Recipe("linear", ("linear",), "A robust ridge regression for each lead"),
     Recipe("network", ("network",), "A small network on features and STL-VMD components", decomposition="stl-vmd"),
     Recipe("naive", ("naive",), "The same time last week: the baseline", selector="none"),
+    TEXT_CNN_BIGRU,
     *PAPER_RECIPES,
 )
 

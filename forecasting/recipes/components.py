@@ -20,7 +20,6 @@ from forecasting.decomposition import (
 )
 from forecasting.errors import InputError
 from forecasting.features.profiles import or_else
-from forecasting.models import trailing
 from forecasting.models.arima import choose_terms
 from forecasting.models.splitter import Splitter
 from forecasting.models.trailing import input_series, period_of, trailing_gap, window_length
@@ -90,11 +89,3 @@ def _decomposition(recipe: Recipe, splitter: Splitter, windows: Windows) -> Deco
         series = parts[:, first : first + chosen.modes].sum(1) + parts[:, -1]
     tuned = tune_vmd(series, _TUNERS[split.tuner](split.agents), seed)
     return replace(chosen, modes=tuned.modes, alpha=tuned.alpha)
-
-
-def split(decomposition: Decomposition | None, windows: Windows) -> np.ndarray | None:
-    return Splitter(decomposition, window_length(windows, 7))(windows)
-
-
-def trailing_load(windows: Windows) -> np.ndarray:
-    return trailing.trailing_load(windows, window_length(windows, 7))

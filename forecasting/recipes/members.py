@@ -17,7 +17,7 @@ from forecasting.recipes.names import MEMBERS, NETWORKS
 from forecasting.recipes.recipe import Recipe
 
 
-def build_member(name: str, recipe: Recipe, splitter: Splitter = Splitter(None, 0)) -> Member:  # noqa: B008
+def build_member(name: str, recipe: Recipe, splitter: Splitter) -> Member:
     path = (MEMBERS | NETWORKS).get(name, name)
     kind = _own_class(path, recipe) if path == name else resolve_name(path)
     member: Member

@@ -27,6 +27,7 @@ NETWORKS = {
     "cnn-bigru-attention": "forecasting.models.networks.cnn_attention:CnnBiGruAttention",
     "tcn-gru": "forecasting.models.networks.tcn:TcnGru",
     "tcn-igru": "forecasting.models.networks.shared_gru:TcnSharedGru",
+    "text-cnn-bigru": "forecasting.models.networks.text_cnn_bigru:TextCnnBiGru",
 }
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from forecasting.errors import InputError
+from forecasting.models.setting import check_limits, setting
 from forecasting.models.sizes import Sizes
 from forecasting.recipes.names import MEMBERS, NETWORKS, is_own
 from forecasting.recipes.split import Split
@@ -15,30 +16,32 @@ DecompositionName = Literal["stl", "vmd", "stl-vmd", "emd", "eemd", "ceemd", "ce
 
 @dataclass(frozen=True)
 class Recipe:
-    """`members` are blended by their errors on unseen origins. Each is a model, a network or a user's "module:Class".
+    """A named composition of a selector, a decomposition and models. Start from a built-in one with `like`."""
 
-    The `selector` keeps an input that scores above `threshold` or, without one, clearly above time-shifted copies
-    of itself. `levels` are quantile levels to add to the nine deciles.
-    """
-
-    name: str
-    members: tuple[str, ...]
-    description: str = ""
-    selector: Literal["mic", "spearman", "kernel-pca", "all", "none"] = "mic"
-    threshold: float | None = None
-    decomposition: DecompositionName | None = None
-    levels: tuple[float, ...] = ()
-    seed: int = 0
-    split: Split = field(default_factory=Split)
-    error_compensation: bool = False  # a second model learns each member's errors
-    # The rest is for networks.
-    sizes: Sizes = field(default_factory=Sizes)
-    oversampling: bool = False  # of rare day types
-    retune: bool = False  # when validation falls short
-    apparent_temperature: bool = False  # read in place of the inputs temperature, humidity and wind_speed
-    joint: tuple[str, ...] = ()  # sites that are learned together
+    name: str = field(metadata={"description": "What `--model` and `[training]` call it."})
+    members: tuple[str, ...] = field(
+        metadata={"description": 'Models, networks or your own "module:Class", blended by their unseen errors.'}
+    )
+    description: str = setting("", "Its line in `wattcast models`.")
+    selector: Literal["mic", "spearman", "kernel-pca", "all", "none"] = setting("mic", "Scores the inputs.")
+    threshold: float | None = setting(
+        None, "Keep an input that scores above this. Default: clearly above time-shifted copies of itself."
+    )
+    decomposition: DecompositionName | None = setting(None, "Applied to each origin's trailing window.")
+    levels: tuple[float, ...] = setting((), "Quantile levels to add to the nine deciles.")
+    seed: int = setting(0, "The same seed and data give the same model.", (0, 2**31 - 1))
+    split: Split = field(default_factory=Split, metadata={"description": "What is decomposed, and how."})
+    sizes: Sizes = field(default_factory=Sizes, metadata={"description": "Of the networks."})
+    error_compensation: bool = setting(False, "A second model learns each member's errors on unseen origins.")
+    oversampling: bool = setting(False, "A network also trains on synthetic days of the rare types.")
+    retune: bool = setting(False, "A network trains again with other sizes if it does not beat its baseline.")
+    apparent_temperature: bool = setting(
+        False, "A network reads the inputs temperature, humidity and wind_speed as one series."
+    )
+    joint: tuple[str, ...] = setting((), "Sites that a network reads and learns together.")
 
     def __post_init__(self) -> None:
+        check_limits(self, self.name)
         if not self.members:
             raise InputError(f"The recipe {self.name!r} has no members. Name at least one model.")
         if wrong := [level for level in self.levels if not 0 < level < 1 or round(level, 2) != level]:

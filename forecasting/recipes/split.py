@@ -4,44 +4,32 @@ from dataclasses import dataclass
 from typing import Literal
 
 from forecasting.errors import InputError
-
-_LIMITS = {
-    "periods": (2, 42),
-    "modes": (1, 20),
-    "alpha": (1, 100_000),
-    "agents": (2, 500),
-    "stl_periods": (1, 21),
-    "stl_seasonal": (3, 99),
-    "trials": (1, 2_000),
-    "noise": (0.001, 1),
-    "denoise": (0, 20),
-}
+from forecasting.models.setting import check_limits, setting
 
 
 @dataclass(frozen=True)
 class Split:
-    """`of` is the load, its gap to the usual load, the load and each kept input, or the residuals of an ARIMA.
+    """What a recipe decomposes at each origin, and how."""
 
-    With "residuals", the members learn what that ARIMA's forecast leaves, with or without a decomposition.
-    """
-
-    of: Literal["load", "gap", "inputs", "residuals"] = "load"
-    periods: int = 7  # in a window: days or, for longer steps, weeks or years
-    modes: int = 4
-    alpha: float = 962.0  # of VMD
-    tuner: Literal["lemmings", "whales", "none"] = "none"  # chooses VMD's modes and alpha
-    agents: int = 12  # of the tuner
-    stl_periods: int = 1  # in STL's season
-    stl_seasonal: int = 7
-    trials: int = 8  # of EEMD, CEEMD and CEEMDAN
-    noise: float = 0.2  # of those trials, in standard deviations
-    denoise: int = 0  # a network reads the sum of this many modes, and not the components
-    summed: bool = False  # each component is forecast, and the forecasts are summed
+    of: Literal["load", "gap", "inputs", "residuals"] = setting(
+        "load",
+        "The load, its gap to the usual load, the load and each kept input, or the residuals of an ARIMA. "
+        "With residuals, the members learn what that ARIMA's forecast leaves, with or without a decomposition.",
+    )
+    periods: int = setting(7, "The window, in days or, for longer steps, in weeks or years.", (2, 42))
+    modes: int = setting(4, "Of the EMD family or, where there is one, of the VMD.", (1, 20))
+    alpha: float = setting(962.0, "Of VMD: the larger, the narrower each mode's band.", (1, 100_000))
+    tuner: Literal["lemmings", "whales", "none"] = setting("none", "Chooses VMD's modes and alpha in their place.")
+    agents: int = setting(12, "Of the tuner.", (2, 500))
+    stl_periods: int = setting(1, "Periods in STL's season.", (1, 21))
+    stl_seasonal: int = setting(7, "Seasons over which STL smooths; an odd number.", (3, 99))
+    trials: int = setting(8, "Noisy copies in EEMD, CEEMD and CEEMDAN.", (1, 2_000))
+    noise: float = setting(0.2, "Of those copies, in standard deviations of the window.", (0.001, 1))
+    denoise: int = setting(0, "If above 0, a network reads the sum of this many modes, not the components.", (0, 20))
+    summed: bool = setting(False, "A network or ARIMA forecasts each component, and the forecasts are summed.")
 
     def __post_init__(self) -> None:
-        for name, (low, high) in _LIMITS.items():
-            if not low <= getattr(self, name) <= high:
-                raise InputError(f"split.{name} is {getattr(self, name)}. Give a value from {low} to {high}.")
+        check_limits(self, "split")
         if self.stl_seasonal % 2 == 0:
             raise InputError(f"split.stl_seasonal is {self.stl_seasonal}. Give an odd number.")
         if self.periods < 2 * self.stl_periods:

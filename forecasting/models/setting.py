@@ -1,0 +1,20 @@
+"""Dataclass fields that carry their description and limits, in the form that pydantic reads."""
+
+from dataclasses import field, fields
+from typing import Any, TypeVar
+
+from forecasting.errors import InputError
+
+Value = TypeVar("Value")
+
+
+def setting(default: Value, description: str, limits: tuple[float, float] | None = None) -> Value:
+    bounds = {"ge": limits[0], "le": limits[1]} if limits else {}
+    return field(default=default, metadata={"description": description} | bounds)
+
+
+def check_limits(settings: Any, table: str) -> None:
+    for entry in fields(settings):
+        value, low, high = getattr(settings, entry.name), entry.metadata.get("ge"), entry.metadata.get("le")
+        if low is not None and not low <= value <= high:
+            raise InputError(f"{table}.{entry.name} is {value}. Give a value from {low} to {high}.")
