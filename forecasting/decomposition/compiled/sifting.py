@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Positions = NDArray[np.int64]
+Index = int | np.int64  # constants are passed as np.int64, or numba compiles the callee again for each value
 
 MAX_SIFTS = 999
 MIRRORED = 4  # turning points reflected beyond each end: two for each envelope
@@ -72,7 +73,7 @@ def _find_turns(series: Floats, turns: Positions) -> int:
 
 
 @compiled
-def _mirror(series: Floats, turns: Positions, count: int, end: int, inward: int) -> tuple[int, int]:
+def _mirror(series: Floats, turns: Positions, count: int, end: Index, inward: Index) -> tuple[int, int]:
     """For the end at turns[end]: the position to reflect about, and how many turns inward the reflected ones start."""
     edge, nearest, second = turns[end], turns[end + inward], turns[end + 2 * inward]
     if (series[edge] - series[second]) * (series[nearest] - series[second]) <= 0:
