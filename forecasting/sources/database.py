@@ -76,16 +76,16 @@ def read_database(
         sample = _fetch(connection, rows.limit(100), database)
         if not len(sample):
             return DatabaseRows(None, since)
-        wanted = database.watermark or find_time_columns(sample, reading)[0]
-        mark = find_column(sample, wanted, "watermark")
+        times = find_time_columns(sample, reading)
+        mark = find_column(sample, database.watermark or times[0], "watermark")
         if since is not None:
-            rows = rows.where(column(mark) >= _lower_bound(since, sample.cells[mark].type, database))
+            bound = _lower_bound(since, sample.cells[mark].type, mark in times, parse_duration(database.lookback))
+            rows = rows.where(column(mark) >= bound)
         table = _fetch(connection, rows.order_by(column(mark)), database)
     if not len(table):
         return DatabaseRows(None, since)
-    watermark = _highest(table, mark) or since
-    if database.watermark and mark != find_time_columns(table, reading)[0]:
-        table = table.without(mark)
+    watermark = _highest(table, mark, mark in times) or since
+    table = table if mark in times else table.without(mark)
     return DatabaseRows(load_from_table(table, reading, last_registers), watermark)
 
 
@@ -108,8 +108,9 @@ def _connected(database: Database) -> Iterator["Connection"]:
     variable = database.url_variable
     if not re.fullmatch(r"\w+", variable):
         raise InputError("url_variable is the name of an environment variable that holds the URL, not the URL itself.")
+    secret = secret_from(variable, "the database's URL, such as postgresql://user:password@host/name")
     try:
-        url = make_url(secret_from(variable, "the database's URL, such as postgresql://user:password@host/name"))
+        url = make_url(secret)
     except (exc.ArgumentError, ValueError):
         raise InputError(
             f"{variable} is not a database URL. Use one such as postgresql://user:password@host/name."
@@ -163,34 +164,35 @@ def _column(values: tuple[Any, ...]) -> pa.Array:
     )
 
 
-def _highest(table: Table, mark: str) -> str | None:
+def _highest(table: Table, mark: str, is_time: bool) -> str | None:
     """The watermark. A row dated in the future, by a meter's wrong clock, must not hide the rows to come."""
-    values = table.cells[mark].drop_null()
+    values, now = table.cells[mark].drop_null(), pd.Timestamp.now("UTC")
     if not len(values):
         return None
     if is_number(values.type):
-        return str(pc.max(values).as_py())
-    text = as_text(values) if not pa.types.is_timestamp(values.type) else None
-    if text is not None and not pc.all(pc.match_substring_regex(text, _SORTABLE_DATE)).as_py():
-        raise table.error(
-            f"column {mark!r} holds text that does not sort by time. Set watermark to a timestamp or a row number."
-        )
-    now = pd.Timestamp.now("UTC")
-    if text is not None:
-        return min(pc.max(text).as_py()[:10].replace("/", "-"), f"{now:%Y-%m-%d}").replace("-", text[0].as_py()[4])
-    highest = pd.Timestamp(pc.max(values).as_py())
-    return min(highest, now if highest.tzinfo else now.tz_localize(None)).isoformat()
+        number = pc.max(values).as_py()
+        return str(min(number, int(now.timestamp()) * rate) if (rate := is_time and _epoch_rate(number)) else number)
+    if pa.types.is_timestamp(values.type):
+        highest = pd.Timestamp(pc.max(values).as_py())
+        return min(highest, now if highest.tzinfo else now.tz_localize(None)).isoformat()
+    text = as_text(values)
+    if not pc.all(pc.match_substring_regex(text, _SORTABLE_DATE)).as_py():
+        raise table.error(f"column {mark!r} does not sort by time. Set watermark to a timestamp or a row number.")
+    day = pc.max(text).as_py()[:10]
+    return min(day, f"{now:%Y-%m-%d}".replace("-", day[4]))
 
 
-def _lower_bound(since: str, kind: pa.DataType, database: Database) -> object:
+def _lower_bound(since: str, kind: pa.DataType, is_time: bool, lookback: pd.Timedelta) -> object:
     """The watermark less the lookback, in the column's own type."""
-    lookback = parse_duration(database.lookback)
     if is_number(kind):
         number = int(since) if since.lstrip("-").isdigit() else float(since)
-        # A named watermark may be a row number. The time column holds an epoch, in seconds or a thousandth of one.
-        per_second = 1000 ** ((len(str(int(number))) - 9) // 3) if database.watermark is None and number > 1e9 else 0
-        return number - int(lookback.total_seconds()) * per_second
+        return number - int(lookback.total_seconds()) * (is_time and _epoch_rate(number))
     moment = (pd.Timestamp(since) - lookback).to_pydatetime()
     if pa.types.is_timestamp(kind):
         return moment
     return moment.date() if pa.types.is_date(kind) else f"{moment:%Y-%m-%d}".replace("-", since[4])
+
+
+def _epoch_rate(number: float) -> int:
+    """How many of an epoch's units make a second; 0 for a number that is no epoch."""
+    return {10: 1, 13: 10**3, 16: 10**6, 19: 10**9}.get(len(str(int(number))), 0)

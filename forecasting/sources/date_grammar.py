@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from forecasting.sources.shapes import Span, shape_of
+from forecasting.sources.shapes import Span, narrow, shape_of
 
 _MONTHS = (
     "january januar jänner janvier enero gennaio januari janeiro",
@@ -119,9 +119,15 @@ def spelling_of(pattern: str) -> Spelling | None:
 
 def looks_like_date(cell: str) -> bool:
     """Bare digits do not count, since they may as well be a quantity or a meter's number."""
-    pattern = shape_of(cell.strip())
-    return not re.fullmatch(r"0*([.,]0*)?", pattern) and spelling_of(pattern) is not None
+    cell = narrow(cell.strip())
+    pattern = shape_of(cell)
+    spelling = None if re.fullmatch(r"0*([.,]0*)?", pattern) else spelling_of(pattern)
+    if spelling is None:
+        return False
+    year = cell[slice(*spelling.span("year"))]
+    return len(year) < 4 or "1900" <= year < "2200"
 
 
 def looks_like_clock(cell: str) -> bool:
-    return len(cell) < 50 and re.fullmatch(_CLOCK_ALONE, shape_of(cell), re.IGNORECASE) is not None
+    pattern = shape_of(cell)
+    return len(cell) < 50 and bool(re.fullmatch(_CLOCK_ALONE, pattern, re.IGNORECASE)) and not spelling_of(pattern)

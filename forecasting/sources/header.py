@@ -54,8 +54,10 @@ def find_header(rows: Rows) -> Header | None:
         elif is_heading(index) and not data:
             headings.append(index)
         elif is_heading(index) and (names_time(index) or not is_data[index - 1] or not headings):
-            is_repeated = bool(headings) and rows[index] == rows[headings[-1]]
-            if sum(_filled(rows[row]) >= width for row in data) < _SURELY_A_TABLE and not is_repeated:
+            is_stray = bool(headings) and (
+                rows[index] == rows[headings[-1]] or (width < 4 and _has_number(rows[index]))
+            )
+            if sum(_filled(rows[row]) >= width for row in data) < _SURELY_A_TABLE and not is_stray:
                 sections.append(([index], []))
     sections = [section for section in sections if section[1]]
     headings, data = max(reversed(sections), key=lambda section: len(section[1]))
@@ -64,7 +66,7 @@ def find_header(rows: Rows) -> Header | None:
         return Header(distinct_names([""] * count), data[0], data[0]) if count > 1 else None
 
     titles = [index for index in headings if not _are_units(rows[index])] or headings
-    wordy = [index for index in titles if not any(map(looks_like_number, rows[index]))]
+    wordy = [index for index in titles if not _has_number(rows[index])]
     timely = [index for index in titles if names_time(index) and _filled(rows[index]) >= _filled(rows[titles[-1]]) - 1]
     start = max(timely or (wordy if width < 4 else []) or titles)
     names = list(rows[start])
@@ -72,7 +74,7 @@ def find_header(rows: Rows) -> Header | None:
         names = _under_groups(rows[start - 1], names)
     body = start + 1
     for index in headings:
-        if index > start and not any(map(looks_like_number, rows[index])) and index == body:
+        if index > start and not _has_number(rows[index]) and index == body:
             body += 1
             if _are_units(rows[index]):
                 names = _with_units(names, rows[index])
@@ -99,6 +101,10 @@ def _fills_down(rows: Rows, dates: Counter[int]) -> bool:
 
 def _filled(row: Sequence[str]) -> int:
     return sum(map(bool, row))
+
+
+def _has_number(row: Sequence[str]) -> bool:
+    return any(map(looks_like_number, row))
 
 
 def _are_units(row: Sequence[str]) -> bool:

@@ -78,7 +78,7 @@ def past_runs(service: OpenMeteo, start: pd.Timestamp, now: pd.Timestamp) -> pd.
         hourly = _hourly(service, service.past_runs_url, tuple(keys), dates)
         for key, (name, age) in keys.items():
             series = _series(hourly, key, name)
-            stamped = series["time"] + _HOUR * describes_the_past_hour(name)
+            stamped = series["time"] + _stamp_delay(name)
             parts.append(series.assign(issued_at=stamped - age * _DAY + _RUN_DELAY))
     runs = _frame(parts)
     return runs[runs["issued_at"] <= now]
@@ -98,8 +98,12 @@ def _date_ranges(start: pd.Timestamp, end: pd.Timestamp) -> Iterator[dict[str, A
 
 def _series(hourly: pd.DataFrame, key: str, variable: str) -> pd.DataFrame:
     values = hourly[key].dropna()
-    times = values.index - _HOUR * describes_the_past_hour(variable)
+    times = values.index - _stamp_delay(variable)
     return pd.DataFrame({"name": input_name(variable), "time": times, "value": values.to_numpy()})
+
+
+def _stamp_delay(variable: str) -> pd.Timedelta:
+    return _HOUR * int(describes_the_past_hour(variable))
 
 
 def _frame(parts: list[pd.DataFrame]) -> pd.DataFrame:

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from forecasting.errors import InputError
 
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 _SPACES = re.compile(r"[\s\x00-\x1f\u200b\ufeff]+")
 
 
@@ -67,12 +68,15 @@ class Table:
         return as_text(self.cells[name])
 
     def sample(self, name: str, size: int = 200) -> pa.ChunkedArray:
-        """Cells from all along a column."""
+        """Cells from all along a column, at uneven distances so that they do not all fall on one hour of the day."""
         column = self.cells[name]
         if len(column) <= size:
             return column
-        each = -(-size // column.num_chunks)
-        picks = [chunk.take(np.arange(0, len(chunk), max(len(chunk) // each, 1))) for chunk in column.chunks]
+        positions = np.unique((np.arange(size) * _GOLDEN_RATIO % 1 * len(column)).astype(int))
+        firsts = np.cumsum([0, *map(len, column.chunks)])
+        parts = np.split(positions, np.searchsorted(positions, firsts[1:-1]))
+        # Taking from the column as a whole would first copy it into one piece.
+        picks = [chunk.take(part - first) for chunk, part, first in zip(column.chunks, parts, firsts, strict=False)]
         return pa.chunked_array(picks, column.type)
 
     def words(self, name: str, size: int = 200) -> list[str]:

@@ -26,6 +26,7 @@ _COUNTERS = f"{_HOURS} period settlementperiod tradingperiod {INTERVAL} halfhour
 _MINUTES = "minute min"
 _ZONES = "timezone tz zone"
 COUNTED = re.compile(r"(?:[^\W\d_]{1,10}[ _]?)?(\d{1,4})(?:\.0)?\*?")
+_MIDNIGHT = re.compile(r"0?0:00(:00)?|12:00(:00)? ?a", re.IGNORECASE)
 _HEADER_ZONE = re.compile(r"(?<![a-z/])(?:UTC|GMT)(?: ?([+-]\d\d?(?::?\d\d)?))?(?![a-z/+-])", re.IGNORECASE)
 
 
@@ -91,10 +92,12 @@ def _completing(table: Table, date: str) -> list[str]:
 
 
 def has_time_of_day(table: Table, name: str) -> bool:
-    sample = table.sample(name, 101)
-    if pa.types.is_timestamp(sample.type):
-        return len(pc.unique(pc.hour(sample))) > 1
-    return len({found[0] for cell in table.words(name, 101) if (found := re.search(r"\d\d?:\d\d", cell))}) > 1
+    """Whether any cell is later than midnight, or is a number that holds more than a day."""
+    for cell in table.words(name, 60):
+        clock = re.search(r"(?<![\d+])\d\d?:\d\d(:\d\d)?( ?[ap])?", cell, re.IGNORECASE)
+        if re.fullmatch(r"\d{9,}|\d+[.,]\d*[1-9]\d*", cell) or (clock and not _MIDNIGHT.fullmatch(clock[0])):
+            return True
+    return False
 
 
 def _holds_clocks(table: Table, name: str) -> bool:
