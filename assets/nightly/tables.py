@@ -6,6 +6,8 @@ from dataclasses import replace
 from assets.training.tables import DAGSTER_RUN, SITE, TRACK
 from dbt_like_sql.lake import Column, Table
 
+TRACKS_BOOKMARK = "forecast_tracks"  # lets `status` know them without the cost of reading the settings
+
 _ORIGIN = Column("origin", "TIMESTAMPTZ", "The track's issue time. No reading from this time on was used.")
 _ISSUE = (SITE, TRACK, _ORIGIN, Column("revision", "INTEGER", "From 0. Late data leads to a further revision."))
 _ISSUE_KEY = tuple(column.name for column in _ISSUE)
@@ -35,7 +37,7 @@ _DECILES = _quantiles(f"q{percent}" for percent in range(10, 100, 10))
 FORECASTS = Table(
     "forecasts",
     "Every forecast that was issued, with every revision.",
-    (*_ISSUE, _TIME, *_DECILES, *_PROVENANCE),
+    (*_ISSUE, _TIME, Column("time_end", "TIMESTAMPTZ", "The end of that interval."), *_DECILES, *_PROVENANCE),
     (*_ISSUE_KEY, "time"),
 )
 
@@ -54,10 +56,11 @@ FORECAST_ISSUES = Table(
         *_PROVENANCE,
         Column("by_clock", "BOOLEAN", "Whether it came from a live run, and not from --as-of or a backfill."),
         Column("timezone", "VARCHAR", "The site's time zone."),
-        Column("next_due_at", "TIMESTAMPTZ", "The deadline of the next origin's forecast."),
+        Column("next_origin", "TIMESTAMPTZ", "The track's next issue time."),
+        Column("next_due_at", "TIMESTAMPTZ", "The deadline of that next forecast."),
         Column("peak_q90", "DOUBLE", "The highest q90."),
         Column("fresh", "BOOLEAN", "Whether the newest readings that the track expects were there, and good."),
-        Column("complete", "BOOLEAN", "Whether most of the last week's readings were there, and good."),
+        Column("complete", "BOOLEAN", "Whether most of the newest day's readings were there, and good."),
         Column("plausible", "BOOLEAN", "Whether the model's forecast was near the range of the site's history."),
         Column("recent_loss_ratio", "DOUBLE", "The pinball loss of recent forecasts, over the loss in validation."),
         Column("recent_cover80", "DOUBLE", "The share of recent actuals between q10 and q90."),
@@ -65,6 +68,7 @@ FORECAST_ISSUES = Table(
         Column("explanation", "VARCHAR", "Inputs, members, weights and calibration, as JSON."),
         Column("settings", "VARCHAR", "The site, track and cleaning rules in force, as JSON."),
         Column("code_version", "VARCHAR", "Wattcast's version, and a hash of its forecasting code."),
+        Column("stored_at", "TIMESTAMPTZ", "When it was written, by the clock."),
         DAGSTER_RUN,
     ),
     _ISSUE_KEY,
@@ -99,7 +103,11 @@ ALERTS = Table(
 )
 
 
+def is_quantile(column: str) -> bool:
+    return column[0] == "q" and column[1:].isdigit()
+
+
 def with_levels(table: Table, columns: Iterable[str]) -> Table:
     """The table with any further quantile columns among `columns`, such as q05."""
-    extra = sorted(name for name in columns if name[1:].isdigit() and name not in table.column_names)
+    extra = sorted(name for name in columns if is_quantile(name) and name not in table.column_names)
     return replace(table, columns=(*table.columns, *_quantiles(extra)))

@@ -114,6 +114,7 @@ MLFLOW_RUNS = Table(
         Column("mlflow_run_id", "VARCHAR", "The run with its parameters, scores and plot."),
         Column("mlflow_model", "VARCHAR", "The registered model's name."),
         Column("mlflow_version", "INTEGER", "The registered version; null once retention has removed it."),
+        Column("sequence", "INTEGER", "The last row of champions that the registered model reflects."),
     ),
     ("site", "track", "version"),
 )

@@ -1,0 +1,119 @@
+"""The assets from features to trained models."""
+
+from collections.abc import Callable
+from dataclasses import fields
+
+import dagster as dg
+import pandas as pd
+from pydantic import Field
+
+from assets.project import Project
+from assets.resource import ProjectResource
+from assets.run_context import Run, no_fault_check
+from assets.training import steps
+from assets.training.due import due_trainings
+from assets.training.ledger import numbered
+from assets.training.steps import Candidate
+from assets.training.tables import COMPONENTS, FEATURES, SELECTED_FEATURES, TRAINED_MODELS
+from assets.workers import Failure
+from dbt_like_sql.lake import Table
+
+_REFERENCE_CHECK = "matches_reference_library"
+_REFERENCE_TOLERANCE = 1e-3  # standard deviations of the window
+
+
+class TrainingConfig(dg.Config):
+    demand: str | None = Field(None, description='"request" retrains every site; "schedule" those with a new origin.')
+
+
+def _stage(table: Table, deps: list[str], *checks: dg.AssetCheckSpec) -> Callable:
+    return dg.asset(
+        name=table.name,
+        description=table.description,
+        deps=deps,
+        group_name="training",
+        kinds={"parquet"},
+        check_specs=[no_fault_check(table.name), *checks],
+    )
+
+
+@_stage(FEATURES, ["clean_load", "clean_weather", "clean_text"])
+def features(
+    context: dg.AssetExecutionContext, config: TrainingConfig, project: ProjectResource
+) -> dg.MaterializeResult:
+    run = Run.of(context, project)
+    results = run.fan_out(steps.build_features, due_trainings(run.project, run.now, config.demand), 0.3, "Features")
+    return _store(run, FEATURES, results)
+
+
+@_stage(SELECTED_FEATURES, [FEATURES.name])
+def selected_features(context: dg.AssetExecutionContext, project: ProjectResource) -> dg.MaterializeResult:
+    run = Run.of(context, project)
+    return _store(run, SELECTED_FEATURES, run.fan_out(steps.select_features, _untrained(run), 0.3, "Selection"))
+
+
+@_stage(
+    COMPONENTS,
+    [SELECTED_FEATURES.name],
+    dg.AssetCheckSpec(
+        _REFERENCE_CHECK,
+        asset=COMPONENTS.name,
+        description="On one sampled window, against vmdpy, PyEMD or statsmodels.",
+    ),
+)
+def components(context: dg.AssetExecutionContext, project: ProjectResource) -> dg.MaterializeResult:
+    run = Run.of(context, project)
+    results = run.fan_out(steps.decompose, _untrained(run, "selection"), 0.5, "Decomposition")
+    sample = [candidate for candidate, rows in results if not isinstance(rows, Failure) and len(rows)][:1]
+    check = dg.AssetCheckResult(passed=True, check_name=_REFERENCE_CHECK, description="Nothing was decomposed.")
+    for candidate, difference in run.fan_out(steps.compare_with_reference, sample, 0, "Reference"):
+        check = dg.AssetCheckResult(
+            passed=not isinstance(difference, Failure) and difference <= _REFERENCE_TOLERANCE,
+            check_name=_REFERENCE_CHECK,
+            metadata={"site": candidate.site, "recipe": candidate.recipe, "difference": str(difference)},
+        )
+    return _store(run, COMPONENTS, results, check)
+
+
+@_stage(TRAINED_MODELS, [COMPONENTS.name])
+def trained_models(context: dg.AssetExecutionContext, project: ProjectResource) -> dg.MaterializeResult:
+    run = Run.of(context, project)
+    if candidates := _untrained(run, "components"):
+        run.say(f"Training {len(candidates)} model(s)")
+    results = run.fan_out(steps.train, candidates, 4.5, "Training")
+    rows = numbered(run.project.lake, _rows(TRAINED_MODELS, results), TRAINED_MODELS.name, "version")
+    run.project.lake.append(TRAINED_MODELS, rows.assign(dagster_run_id=context.run.run_id))
+    return run.materialized(TRAINED_MODELS, run.record_problems(TRAINED_MODELS.name, results))
+
+
+def _untrained(run: Run, stage: str | None = None) -> list[Candidate]:
+    """The newest candidates that are no model yet, and that have got through `stage`."""
+    project: Project = run.project
+    rows = project.lake.query(
+        f"""
+        select {", ".join(field.name for field in fields(Candidate))}
+        from (
+            select * from features where trained_at <= ?
+            qualify trained_at = max(trained_at) over (partition by site, track)
+        ) anti join trained_models using (site, track, trained_at, recipe)
+        order by site, track, recipe
+        """,
+        [run.now],
+    )
+    recipes = {name.lower() for name in project.settings.training.recipes}
+    return [
+        candidate
+        for candidate in (Candidate(**row) for row in rows.to_dict("records"))
+        if candidate.recipe.lower() in recipes and candidate.track in project.tracks
+        if (project.folder / (candidate.stage_path(stage) if stage else candidate.path)).exists()
+    ]
+
+
+def _rows(table: Table, results: list) -> pd.DataFrame:
+    frames = [rows for _, rows in results if not isinstance(rows, Failure) and len(rows)]
+    return (pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()).reindex(columns=table.column_names)
+
+
+def _store(run: Run, table: Table, results: list, *checks: dg.AssetCheckResult) -> dg.MaterializeResult:
+    run.project.lake.upsert(table, _rows(table, results), on=FEATURES.key)
+    return run.materialized(table, run.record_problems(table.name, results), *checks)

@@ -1,0 +1,29 @@
+"""What follows a run that broke off, whether the daemon or the command line started it."""
+
+from contextlib import suppress
+
+import dagster as dg
+import pandas as pd
+
+from assets.catalog import publish
+from assets.nightly.alerting import Alert, raise_alerts
+from assets.nightly.tables import FORECASTS
+from assets.project import Project
+from dbt_like_sql.errors import LakeError
+from orchestration.jobs import NIGHTLY
+
+
+def salvage(project: Project, instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:
+    """Alerts, and publishes what was stored. Returns whether tonight's forecasts have yet to be issued."""
+    steps = {step.step_key: step.status and step.status.value for step in instance.get_run_step_stats(run.run_id)}
+    failed = [name for name, status in steps.items() if status == "FAILURE"]
+    if failed == ["heartbeat"]:
+        return False  # it fails for the faults of single sites, which have their own alerts
+    # The error itself stays in Dagster, since its text could hold an address with a password.
+    message = f"the {run.job_name} run {run.run_id} failed in {', '.join(failed) or 'its process'}"
+    raise_alerts(project, [Alert("", "", pd.Timestamp.now("UTC"), "failure", message)])
+    if not project.lake.row_count("clean_load"):
+        return False
+    with suppress(LakeError):  # the run has already failed for the same cause
+        publish(project)
+    return run.job_name == NIGHTLY and steps.get(FORECASTS.name) != "SUCCESS"

@@ -1,0 +1,32 @@
+"""Tell a project made from an old export apart from a live one whose readings have stopped."""
+
+import pandas as pd
+
+from assets.nightly.tables import FORECAST_ISSUES
+from assets.project import Project
+
+_OLD, _OLD_STEPS = pd.Timedelta(days=7), 3
+
+
+def was_live(project: Project) -> bool:
+    """Whether a run by the clock has ever had recent readings."""
+    recent = "by_clock and (status <> 'fallback' or data_through > origin - interval 7 day)"
+    lake = project.lake
+    return FORECAST_ISSUES.name in lake and not lake.query(f"from forecast_issues where {recent} limit 1").empty
+
+
+def old_data_advice(project: Project, now: pd.Timestamp) -> str | None:
+    """None unless every site's readings ended long before `now`."""
+    if not project.lake.row_count("clean_load"):
+        return None
+    times = project.lake.query("select distinct time from clean_load order by time desc limit 2")["time"]
+    step, zone = times.max() - times.min(), project.settings.timezone
+    track = next(iter(project.tracks.values()))
+    arrived = times.max() + step + track.delay_span.offset
+    if now - arrived < max(_OLD, _OLD_STEPS * step):
+        return None
+    origin = track.latest_origin(arrived, zone).tz_convert(zone)
+    return (
+        f"All the data is old: the last reading is from {times.max().tz_convert(zone):%Y-%m-%d %H:%M}. "
+        f"Add newer files, or run as of then with --as-of {f'{origin:%Y-%m-%dT%H:%M}'.removesuffix('T00:00')}"
+    )
