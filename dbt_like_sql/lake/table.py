@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from dbt_like_sql.errors import LakeError
 
+TABLE_NAME = re.compile(r"[a-z][a-z0-9_]*")
+
 
 @dataclass(frozen=True)
 class Column:
@@ -25,7 +27,7 @@ class Table:
     key: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        if not re.fullmatch(r"[a-z][a-z0-9_]*", self.name):
+        if not TABLE_NAME.fullmatch(self.name):
             raise LakeError(f"{self.name!r} cannot name a table. Use lower-case letters, digits and underscores.")
 
     @property

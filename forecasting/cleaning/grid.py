@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from forecasting.errors import InputError, TooLittleHistoryError
+from forecasting.track import from_wall
 
 DAY = pd.Timedelta(days=1)
 MONTH = pd.Timedelta(days=31)
@@ -30,8 +31,16 @@ class Grid:
 
 def native_step(times: pd.Series | pd.DatetimeIndex) -> pd.Timedelta:
     """The usual distance between readings, or a round step that irregular ones fill. `MONTH` stands for monthly."""
-    stamps = _microseconds(times)
+    stamps = microseconds(times)
     return _step_of(stamps if _ascending(stamps) else np.unique(stamps))
+
+
+def interval_ends(starts: pd.DatetimeIndex, step: pd.Timedelta, timezone: str) -> pd.DatetimeIndex:
+    """Days and months end by the local calendar, so they vary in length."""
+    if step < DAY:
+        return starts + step.as_unit("us")
+    local = starts.tz_convert(timezone).tz_localize(None)
+    return from_wall(local + (pd.DateOffset(months=1) if step == MONTH else step), timezone)
 
 
 def to_grid(readings: pd.DataFrame, timezone: str) -> Grid:
@@ -57,8 +66,9 @@ def thinned(values: np.ndarray) -> np.ndarray:
     return values[:: max(stride, 1)]
 
 
-def _microseconds(times: pd.Series | pd.DatetimeIndex) -> np.ndarray:
-    return np.asarray(times.values).astype("datetime64[us]", copy=False).view("int64")
+def microseconds(times: pd.Series | pd.DatetimeIndex) -> np.ndarray:
+    """Since the epoch. An empty time becomes the smallest integer, and so comes before every other."""
+    return pd.DatetimeIndex(times).as_unit("us").asi8
 
 
 def _instants(stamps: np.ndarray) -> pd.DatetimeIndex:
@@ -75,10 +85,10 @@ def _most_common(values: np.ndarray) -> tuple[int, float]:
 
 
 def _newest_versions(readings: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    stamps = _microseconds(readings["time"])
+    stamps = microseconds(readings["time"])
     values, flagged = readings["reading"].to_numpy(dtype="float64"), readings["flagged"].to_numpy(dtype=bool)
     if not _ascending(stamps):
-        order = np.lexsort((_microseconds(readings["available_at"]), stamps))
+        order = np.lexsort((microseconds(readings["available_at"]), stamps))
         newest = order[np.append(np.diff(stamps[order]) > 0, True)]
         stamps, values, flagged = stamps[newest], values[newest], flagged[newest]
     present = np.isfinite(values)
@@ -127,9 +137,7 @@ def _calendar_slots(stamps: np.ndarray, step: pd.Timedelta, timezone: str) -> tu
         slots, grid = (months - months[0]).astype("int64"), np.arange(months[0], months[-1] + 1)
     else:
         slots, grid = _slots(local.view("int64"), step // _MICROSECOND, 0)
-    starts = pd.DatetimeIndex(grid.astype("datetime64[us]"))
-    summer_first = np.ones(len(starts), dtype=bool)
-    return slots, starts.tz_localize(timezone, ambiguous=summer_first, nonexistent="shift_forward").tz_convert("UTC")
+    return slots, from_wall(pd.DatetimeIndex(grid.astype("datetime64[us]")), timezone)
 
 
 def _average_shared_slots(

@@ -1,0 +1,1 @@
+"""Staged readings -> `clean_load`, today's best view of every site and group."""

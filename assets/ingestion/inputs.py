@@ -1,0 +1,63 @@
+"""Weather and production plans, from files and from Open-Meteo."""
+
+from functools import partial
+
+import pandas as pd
+
+from assets.ingestion.files import SourceFile, settings_digest
+from assets.ingestion.intake import Content, Delivery, Intake, Report
+from assets.ingestion.series import reading_of, store_series
+from assets.ingestion.tables import RAW_SCADA, RAW_WEATHER
+from assets.ingestion.versions import VersionWriter
+from assets.project import Project
+from assets.settings.sources import InputSource
+from forecasting.errors import InputError
+from forecasting.sources import OpenMeteo, Reading, fetch_weather, read_inputs
+
+_FETCHED = "weather_fetched"
+# The service's forecasts change no faster, and the free tier counts calls.
+_FETCH_EVERY = pd.Timedelta(hours=1)
+
+
+def ingest_inputs(project: Project, now: pd.Timestamp) -> Report:
+    with project.lake.transaction():
+        intake, writer = Intake(project, RAW_WEATHER.name, now), VersionWriter(project.lake, RAW_WEATHER)
+
+        def read(file: SourceFile) -> Content:
+            assert isinstance(file.source, InputSource)
+            found = read_inputs(file.path, reading_of(project, file.source))
+            rows = _addressed(found.inputs, file.source)
+            return Content((rows,), partial(store_series, writer, rows, found.reading, file.source))
+
+        intake.take_files(read)
+        for source in project.settings.weather:
+            try:
+                if source.open_meteo and (rows := _fetch(project, source, source.open_meteo, now)) is not None:
+                    store_series(writer, rows, Reading(interval="1h"), source, Delivery("Open-Meteo", intake.received))
+            except InputError as error:
+                intake.report.problems.append(str(error))
+        writer.close()
+    intake.report.rows_added = writer.added
+    return intake.report
+
+
+def _addressed(inputs: pd.DataFrame, source: InputSource) -> pd.DataFrame:
+    site = inputs["site"].fillna(source.name) if source.name else inputs["site"]
+    return inputs.assign(site=site, known=not source.observed)
+
+
+def _fetch(project: Project, source: InputSource, service: OpenMeteo, now: pd.Timestamp) -> pd.DataFrame | None:
+    """From the first reading on at first, and then from the fetch before."""
+    lake, key = project.lake, settings_digest(source, project.settings.timezone)
+    fetched = lake.bookmark(_FETCHED) or {}
+    if key in fetched:
+        start = pd.Timestamp(fetched[key])
+    elif lake.row_count(RAW_SCADA.name):
+        start = lake.query("select min(time) as first from raw_scada")["first"].iloc[0]
+    else:
+        return None
+    if now - start < _FETCH_EVERY:
+        return None
+    rows = _addressed(fetch_weather(service, start, now), source)
+    lake.set_bookmark(_FETCHED, fetched | {key: now.isoformat()})
+    return rows.drop_duplicates(["name", "time", "issued_at"], keep="last")

@@ -1,0 +1,75 @@
+"""The raw assets. Only new or changed files are read; a bad one fails a check, and the others go on."""
+
+from collections.abc import Iterator
+
+import dagster as dg
+
+from assets.ingestion.inputs import ingest_inputs
+from assets.ingestion.intake import Report
+from assets.ingestion.load import ingest_load
+from assets.ingestion.meters import publish_meters
+from assets.ingestion.tables import METERS, RAW_SCADA, RAW_SCADA_INPUTS, RAW_TEXT, RAW_WEATHER
+from assets.ingestion.text import ingest_text
+from assets.previews import problems_check, table_metadata, table_spec
+from assets.resource import ProjectResource
+from dbt_like_sql.lake import Table
+from forecasting.errors import InputError
+
+_READABLE, _NAMES = "sources_are_readable", "names_in_settings_exist"
+
+
+def _readable(table: Table) -> dg.AssetCheckSpec:
+    return dg.AssetCheckSpec(_READABLE, asset=table.name, description="No file is set aside, and no source is down.")
+
+
+@dg.multi_asset(
+    specs=[
+        table_spec(RAW_SCADA, group_name="raw"),
+        table_spec(RAW_SCADA_INPUTS, group_name="raw"),
+        table_spec(METERS, deps=[RAW_SCADA.name], group_name="raw"),
+    ],
+    check_specs=[
+        _readable(RAW_SCADA),
+        dg.AssetCheckSpec(_NAMES, asset=METERS.name, description="Every site and meter in wattcast.toml has readings."),
+    ],
+)
+def raw_scada(project: ProjectResource) -> Iterator[dg.MaterializeResult]:
+    opened = project.open()
+    report = ingest_load(opened, project.now())
+    if not opened.lake.row_count(RAW_SCADA.name):
+        causes = [*report.problems, *(f"{file} is still being written." for file in report.waiting)]
+        raise InputError("\n".join(["There are no readings to forecast from.", *causes[:10]]))
+    unknown_names = publish_meters(opened)
+    yield _result(project, RAW_SCADA, report)
+    yield dg.MaterializeResult(
+        asset_key=RAW_SCADA_INPUTS.name, metadata=table_metadata(opened.lake, RAW_SCADA_INPUTS.name)
+    )
+    yield dg.MaterializeResult(
+        asset_key=METERS.name,
+        metadata=table_metadata(opened.lake, METERS.name),
+        check_results=[problems_check(METERS.name, _NAMES, unknown_names)],
+    )
+
+
+# Open-Meteo is asked for the weather since the first reading.
+@dg.multi_asset(specs=[table_spec(RAW_WEATHER, [RAW_SCADA.name], "raw")], check_specs=[_readable(RAW_WEATHER)])
+def raw_weather(project: ProjectResource) -> Iterator[dg.MaterializeResult]:
+    yield _result(project, RAW_WEATHER, ingest_inputs(project.open(), project.now()))
+
+
+@dg.multi_asset(specs=[table_spec(RAW_TEXT, group_name="raw")], check_specs=[_readable(RAW_TEXT)])
+def raw_text(project: ProjectResource) -> Iterator[dg.MaterializeResult]:
+    yield _result(project, RAW_TEXT, ingest_text(project.open(), project.now()))
+
+
+def _result(project: ProjectResource, table: Table, report: Report) -> dg.MaterializeResult:
+    counts = {
+        "files_read": report.files_read,
+        "files_still_being_written": len(report.waiting),
+        "rows_added": report.rows_added,
+    }
+    return dg.MaterializeResult(
+        asset_key=table.name,
+        metadata=table_metadata(project.open().lake, table.name) | counts,
+        check_results=[problems_check(table.name, _READABLE, report.problems)],
+    )

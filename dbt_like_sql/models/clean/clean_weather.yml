@@ -1,0 +1,2 @@
+description: Every version of every input, at its own step, without impossible weather. Forecasts read this.
+incremental: true

@@ -1,0 +1,134 @@
+"""Build a SQL model in the lake, and run its tests."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+import duckdb
+
+from dbt_like_sql.errors import LakeError
+from dbt_like_sql.lake import Column, Lake, Table
+from dbt_like_sql.lake.manifest import Change
+from dbt_like_sql.lake.views import Session, needed_by, reference
+from dbt_like_sql.model import Model
+from dbt_like_sql.scope import Scope, scopes_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PREVIEW_ROWS = 5
+_PROGRESS = "models"
+
+
+@dataclass(frozen=True)
+class Built:
+    """`failures` counts the rows at fault, by test. An incremental view is tested where its inputs changed:
+    it then has no `rows`, and no `preview` if nothing did."""
+
+    failures: dict[str, int]
+    rows: int | None = None
+    preview: pd.DataFrame | None = None
+
+
+def build(lake: Lake, model: Model, longest_step: timedelta = timedelta(0)) -> Built:
+    """`longest_step` is how far back a change in one row can reach, as a reading does to the start of its month."""
+    with lake.transaction(), _blaming(model):
+        progress = lake.bookmark(_PROGRESS) or {}
+        if model.name in lake and model.name not in progress:
+            raise LakeError(f"{model.path}: the pipeline has a table {model.name}. Rename the model.")
+        table, before = _describe(lake, model), progress.get(model.name)
+        state = _state(lake, model, table)
+        scopes = scopes_of(_changes(lake, before, state), longest_step) if model.twin.incremental else [Scope()]
+        if model.twin.materialized == "table":
+            _fill(lake, model, table, scopes)
+            built = _test(lake, model, [Scope()])
+        else:
+            lake.define_view(table, model.sql)
+            built = _test(lake, model, scopes) if scopes else Built(before["failures"])
+        lake.set_bookmark(_PROGRESS, progress | {model.name: state | {"failures": built.failures}})
+    return built
+
+
+def drop_removed(lake: Lake, models: Iterable[Model]) -> None:
+    """Drop what was built from a model whose file is gone."""
+    with lake.transaction():
+        progress = lake.bookmark(_PROGRESS) or {}
+        for name in set(progress) - {model.name for model in models}:
+            lake.drop(name)
+            del progress[name]
+
+
+@contextmanager
+def _blaming(model: Model) -> Iterator[None]:
+    try:
+        yield
+    except duckdb.Error as error:
+        cause = str(error).partition("\n\n")[0]
+        if "Table with name" in cause:
+            cause = cause.partition("\n")[0] + " Name every table with ref() or source()."
+        raise LakeError(f"{model.path}: {cause}") from error
+
+
+def _describe(lake: Lake, model: Model) -> Table:
+    if missing := [name for name in model.upstream if name not in lake]:
+        raise LakeError(
+            f"{model.path}: there is no table {missing[0]!r}. Choose from {', '.join(lake.manifest.entries)}."
+        )
+    # A session of its own, so that a table named without ref() or source() is missed now, and not in some later run.
+    with Session(lake.folder).prepare(" ".join(model.upstream), lake.manifest.entries) as connection:
+        described = connection.execute(f"describe select * from ({model.sql})").fetchall()
+    types, twin = {name: kind for name, kind, *_ in described}, model.twin
+    required = ("site", "local_date") if twin.incremental and twin.materialized == "table" else ()
+    if absent := [name for name in (*twin.columns, *twin.grain, *required) if name not in types]:
+        raise LakeError(f"{model.path}: its YAML needs a column {absent[0]!r}, but it has only {', '.join(types)}.")
+    inherited = {
+        column.name: column.description
+        for name in model.upstream
+        for column in lake.manifest.entries[name].table.columns
+    }
+    descriptions = inherited | {name: column.description for name, column in twin.columns.items() if column.description}
+    columns = tuple(Column(name, kind, descriptions.get(name, "")) for name, kind in types.items())
+    return Table(model.name, twin.description, columns, twin.grain)
+
+
+def _state(lake: Lake, model: Model, table: Table) -> dict:
+    entries = lake.manifest.entries
+    upstream = {name: entries[name] for name in needed_by(" ".join(model.upstream), entries)}
+    code = repr((model.sql, model.twin, table, [entry.sql for entry in upstream.values()]))
+    return {
+        "code": hashlib.sha256(code.encode()).hexdigest()[:16],
+        "versions": {name: entry.version for name, entry in upstream.items() if not entry.sql},
+    }
+
+
+def _changes(lake: Lake, before: dict | None, state: dict) -> list[Change]:
+    if before is None or before["code"] != state["code"]:
+        return [Change()]
+    entries = lake.manifest.entries
+    return [change for name, version in before["versions"].items() for change in entries[name].changes_after(version)]
+
+
+def _fill(lake: Lake, model: Model, table: Table, scopes: list[Scope]) -> None:
+    for scope in scopes:
+        select = f"select * from ({model.sql}) where {scope.result_rows}"
+        with Session(lake.folder, scope.input_rows).prepare(select, lake.manifest.entries) as connection:
+            lake.replace(table, connection.sql(select).to_arrow_table(), where=scope.result_rows)
+
+
+def _test(lake: Lake, model: Model, scopes: list[Scope]) -> Built:
+    tests, source = model.twin.data_tests(), reference(model.name)
+    counts = f"select {', '.join(['count(*)', *(test.failures for test in tests)])} from {source}"
+    failures: Counter[str] = Counter()
+    for scope in scopes:
+        session = lake.session if scope == Scope() else Session(lake.folder, scope.input_rows)
+        connection = session.prepare(counts, lake.manifest.entries)
+        [(rows, *faults)] = connection.execute(counts).fetchall()
+        failures.update({test.name: count for test, count in zip(tests, faults, strict=True)})
+    preview = connection.sql(f"select * from {source} limit {PREVIEW_ROWS}").to_arrow_table().to_pandas()
+    return Built(dict(failures), rows if scopes == [Scope()] else None, preview)
