@@ -2,6 +2,9 @@
 
 import os
 import re
+from argparse import ArgumentTypeError
+from collections.abc import Sequence
+from numbers import Number
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,8 +21,6 @@ _MOST_ROWS = 200
 
 def output_path(text: str) -> Path:
     """An argparse type, so that a wrong --out is refused before the work and not after it."""
-    from argparse import ArgumentTypeError
-
     try:
         _check_destination(Path(text))
     except InputError as error:
@@ -45,29 +46,34 @@ def write_table(frame: "pd.DataFrame", path: Path | str) -> None:
 
 
 def print_table(frame: "pd.DataFrame") -> None:
-    """Aligned columns. A long table shows its first and last rows."""
-    if frame.empty:
-        print("  ".join(map(str, frame.columns)) + "\n(no rows)")
-        return
-    shown = frame if len(frame) <= _MOST_ROWS else frame.iloc[[*range(_MOST_ROWS // 2), *range(-_MOST_ROWS // 2, 0)]]
-    columns = []
-    for name, values in shown.items():
-        cells = [
-            str(name),
-            *("" if missing else _cell(value) for value, missing in zip(values, values.isna(), strict=True)),
-        ]
-        align = str.rjust if values.dtype.kind in "iuf" else str.ljust
-        columns.append([align(cell, max(map(len, cells))) for cell in cells])
-    lines = ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
-    if len(shown) < len(frame):
-        lines.insert(1 + _MOST_ROWS // 2, f"... {len(frame) - len(shown):,} more rows; --out writes them all")
+    """A long table shows its first and last rows."""
+    half, hidden = _MOST_ROWS // 2, len(frame) - _MOST_ROWS
+    shown = frame.iloc[[*range(half), *range(-half, 0)]] if hidden > 0 else frame
+    lines = _aligned(list(frame.columns), shown.astype(object).where(shown.notna(), None).to_numpy().tolist())
+    if hidden > 0:
+        lines.insert(1 + half, f"... {hidden:,} more rows; --out writes them all")
     print("\n".join(lines))
+
+
+def print_rows(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """For commands that must start without pandas. None is left blank."""
+    print("\n".join(_aligned(header, rows)))
+
+
+def _aligned(header: Sequence[str], rows: Sequence[Sequence[object]]) -> list[str]:
+    columns = []
+    for name, *values in zip(header, *rows, strict=True):
+        cells = [_cell(value) for value in (name, *values)]
+        align = str.rjust if any(isinstance(value, Number) for value in values) else str.ljust
+        width = max(map(len, cells))
+        columns.append([align(cell, width) for cell in cells])
+    return ["  ".join(row).rstrip() for row in zip(*columns, strict=True)] + ["(no rows)"] * (not rows)
 
 
 def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.6g}" if abs(value) < 1e5 else f"{value:.0f}"
-    return _CONTROL.sub(" ", str(value))
+    return "" if value is None else _CONTROL.sub(" ", str(value))
 
 
 def _check_destination(path: Path) -> None:
