@@ -91,7 +91,7 @@ def simulate(
     random, days = np.random.default_rng(seed), train_days + test_days
     shut = np.append(False, random.random(days - 1) < 1 / 8)
     times = pd.date_range(FIRST_DAY, periods=24 * days, freq="h")
-    working = np.where(times.dayofweek < 5, 1, 0.6) * np.exp(-(((times.hour.to_numpy() - 13) / 6) ** 4))
+    working = np.where(times.day_of_week < 5, 1, 0.6) * np.exp(-(((times.hour.to_numpy() - 13) / 6) ** 4))
     drift = lfilter([0.04 * np.sqrt(1 - 0.98**2)], [1, -0.98], random.standard_normal(len(times)))
     load = np.where(np.repeat(shut, 24), 15, 55 + 45 * working) * (1 + drift + random.normal(0, 0.03, len(times)))
     readings = pd.DataFrame(

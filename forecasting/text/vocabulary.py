@@ -1,47 +1,61 @@
 """Documents as sparse vectors of their words, their pairs of words and their category."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
 
+import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.preprocessing import normalize
 
+from forecasting.text.encoder import SOURCE_VARIABLE, SentenceEncoder
 from forecasting.text.tokens import tokenise
 
 _MOST_TERMS = 20_000
 _PAIR_WEIGHT = 0.5  # pairs tell "not shut" from "shut", but are rarer than words and easier to memorise
+_NO_CATEGORY = "<>"  # it weighs nothing, and keeps a vocabulary from being empty
+_TERMS_SHARE = 0.15  # beside an encoder, which knows neither the site's jargon nor its categories
 
 
 @dataclass(frozen=True)
 class Vocabulary:
     terms: tuple[str, ...]
+    encoder: SentenceEncoder | None = None
 
     @classmethod
     def fit(cls, documents: pd.DataFrame) -> tuple[Self, sparse.csr_matrix]:
         """The vocabulary of these documents, and their vectors."""
-        counter = CountVectorizer(analyzer=_terms, binary=True, max_features=_MOST_TERMS)
-        present = counter.fit_transform(_rows(documents))
-        vocabulary = cls(tuple(counter.get_feature_names_out()))
-        return vocabulary, vocabulary._weigh(present)
+        counter = CountVectorizer(analyzer=iter, max_features=_MOST_TERMS)
+        vectors, encoder = _term_vectors(documents, counter), None
+        if source := os.environ.get(SOURCE_VARIABLE):
+            encoder, meanings = SentenceEncoder.fit(source, documents["text"].tolist())
+            vectors = _joined(vectors, meanings)
+        return cls(tuple(counter.get_feature_names_out()), encoder), vectors
 
     def vectors(self, documents: pd.DataFrame) -> sparse.csr_matrix:
-        """(D, V) of length one. Unknown words count for nothing."""
-        counter = CountVectorizer(analyzer=_terms, binary=True, vocabulary=self.terms)
-        return self._weigh(counter.transform(_rows(documents)))
-
-    def _weigh(self, present: sparse.csr_matrix) -> sparse.csr_matrix:
-        return normalize(present @ sparse.diags([_PAIR_WEIGHT if " " in term else 1.0 for term in self.terms]))
+        """(D, V) of length one, less the share of unknown terms."""
+        vectors = _term_vectors(documents, CountVectorizer(analyzer=iter, vocabulary=self.terms))
+        return _joined(vectors, self.encoder.vectors(documents["text"].tolist())) if self.encoder else vectors
 
 
-def _rows(documents: pd.DataFrame) -> Iterable[tuple[str, str]]:
-    return zip(documents["text"].fillna(""), documents["category"].fillna(""), strict=True)
+def _joined(terms: sparse.csr_matrix, meanings: np.ndarray) -> sparse.csr_matrix:
+    return sparse.hstack([np.sqrt(_TERMS_SHARE) * terms, np.sqrt(1 - _TERMS_SHARE) * meanings], format="csr")
 
 
-def _terms(document: tuple[str, str]) -> list[str]:
-    text, category = document
-    words = tokenise(text)
-    return [*words, *map(" ".join, pairwise(words)), f"<{'-'.join(category.lower().split())}>"]
+def _term_vectors(documents: pd.DataFrame, counter: CountVectorizer) -> sparse.csr_matrix:
+    squared_lengths = []
+
+    def terms() -> Iterator[list[str]]:
+        for text, category in zip(documents["text"], documents["category"].fillna(""), strict=True):
+            tokens = tokenise(text)
+            words = {*tokens, f"<{'-'.join(category.lower().split())}>"}
+            pairs = set(map(" ".join, pairwise(tokens)))
+            squared_lengths.append(max(len(words) - (_NO_CATEGORY in words) + _PAIR_WEIGHT**2 * len(pairs), 1))
+            yield sorted(words | pairs)
+
+    present = counter.fit_transform(terms())
+    weights = [_PAIR_WEIGHT if " " in term else float(term != _NO_CATEGORY) for term in counter.get_feature_names_out()]
+    return sparse.diags(1 / np.sqrt(squared_lengths)) @ present @ sparse.diags(weights)

@@ -20,6 +20,7 @@ _PENALTIES = (0.3, 0.03, 0.003)
 _FULL_MOVES = 0.05  # the share of spans that set the size of a full move
 _EVIDENCE = 8.0  # in log-likelihood on unseen origins; chance reaches it less than once in a hundred
 _AGES = DATED + 1
+_BIAS_STEP = 0.1
 
 
 @dataclass(frozen=True)
@@ -81,8 +82,13 @@ def learn_warning(lesson: Lesson, direction: int) -> tuple[MoveWarning, np.ndarr
     return best
 
 
+def _scores(vectors: sparse.csr_matrix, weights: np.ndarray) -> np.ndarray:
+    return vectors @ weights[:-1] + weights[-1]
+
+
 def _strengths(vectors: sparse.csr_matrix, weights: np.ndarray) -> np.ndarray:
-    return np.logaddexp(0, vectors @ weights[:-1] + weights[-1])
+    """A vector's squared length is the share of its terms that are known: a new wording warns less surely."""
+    return np.logaddexp(0, _scores(vectors, weights)) * (vectors.power(2) @ np.ones(vectors.shape[1]))
 
 
 def _loss(pressure: np.ndarray, moved: np.ndarray, weight: np.ndarray) -> tuple[float, np.ndarray]:
@@ -115,19 +121,24 @@ def _fit_words(lesson: Lesson, moved: np.ndarray, weight: np.ndarray) -> list[np
     vectors, count = lesson.vectors[used], spans.add_up(np.ones(len(document)))
     weight = weight * (count > 0)
     unannounced = 0.2 * rate
+    centre = np.asarray(vectors.sum(0)).ravel() / max(len(used), 1)
 
-    def cost(weights: np.ndarray, penalty: float) -> tuple[float, np.ndarray]:
-        words = weights[:-1]
-        scores = vectors @ words + weights[-1]
+    def uncentred(values: np.ndarray) -> np.ndarray:
+        # What moves every document alike is far steeper than any one word, and would stall the search.
+        return np.append(values[:-1], _BIAS_STEP * values[-1] - centre @ values[:-1])
+
+    def cost(values: np.ndarray, penalty: float) -> tuple[float, np.ndarray]:
+        words, scores = values[:-1], _scores(vectors, uncentred(values))
         loss, by_span = _loss(spans.add_up(np.logaddexp(0, scores)[document]) + unannounced, moved, weight)
         by_score = np.bincount(document, spans.covered_by(by_span), len(used)) * expit(scores)
-        return loss + penalty / 2 * words @ words, np.append(by_score @ vectors + penalty * words, by_score.sum())
+        by_word = by_score @ vectors - centre * by_score.sum() + penalty * words
+        return loss + penalty / 2 * words @ words, np.append(by_word, _BIAS_STEP * by_score.sum())
 
-    path = [np.append(np.zeros(vectors.shape[1]), np.log(rate / max(count.mean(), 1)))]
+    path = [np.append(np.zeros(len(centre)), np.log(rate / max(count.mean(), 1)) / _BIAS_STEP)]
     for penalty in _PENALTIES:
-        options = {"maxiter": 50, "ftol": 1e-3}
+        options = {"maxiter": 40, "ftol": 1e-4}
         path.append(minimize(cost, path[-1], (penalty,), "L-BFGS-B", jac=True, options=options).x)
-    return path[1:]
+    return [uncentred(values) for values in path[1:]]
 
 
 def _fit_ages(lesson: Lesson, moved: np.ndarray, strengths: np.ndarray) -> tuple[np.ndarray, float]:

@@ -25,7 +25,7 @@ class WordSequences:
     @classmethod
     def learn(cls, windows: Windows, length: int, lag: int, seed: int) -> Self:
         """The timeline of training windows ends at the cut-off, and so does the corpus."""
-        corpus = _without_stop_words([tokenise(text) for text in windows.timeline.documents["text"].fillna("")])
+        corpus = _without_stop_words([tokenise(text) for text in windows.timeline.documents["text"]])
         if not (size := sum(map(len, corpus))):
             return cls((), np.zeros((0, _DIMENSIONS), np.float32), 1, lag)
         from gensim.models import Word2Vec
@@ -53,7 +53,7 @@ class WordSequences:
         if not self.words:
             return {"text": text}
         view, row_of = view_of(windows, self.lag), {word: row for row, word in enumerate(self.words)}
-        texts, ages = view.documents["text"].fillna("").tolist(), np.where(view.age == DATED, 0, view.age)
+        texts, ages = view.documents["text"].tolist(), np.where(view.age == DATED, 0, view.age)
         filled, read = np.zeros(len(windows), int), set()
         for entry in np.lexsort((-view.document, ages)):
             origin, document = view.origin[entry], view.document[entry]

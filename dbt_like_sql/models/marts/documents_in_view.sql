@@ -1,0 +1,18 @@
+-- Each forecast records its own view, so this cannot drift from what the model read.
+with listed as (
+    select
+        site, track, origin, revision, issued_at, model,
+        unnest(
+            from_json(
+                explanation -> 'documents',
+                '[{"document_id": "VARCHAR", "bears_from": "TIMESTAMPTZ", "bears_until": "TIMESTAMPTZ",
+                   "announced_change": "DOUBLE"}]'
+            ),
+            recursive := true
+        )
+    from {{ source('forecast_issues') }}
+)
+
+select listed.*, documents.published_at, documents.category, documents.text
+from listed
+left join {{ ref('clean_text') }} as documents using (document_id)
