@@ -47,6 +47,16 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--text", metavar="FILE", type=Path, help="a file or folder of notices")
 
 
+def companion_reading(arguments: argparse.Namespace, timezone: str | None) -> "Reading":
+    """For --weather and --text, whose columns and dialect are their own but for a stated order of day and month."""
+    from forecasting.sources import Reading
+    from forecasting.sources.day_order import stated_order
+
+    given = reading_from(arguments)
+    date_format = given.date_format if stated_order(given.date_format) else None
+    return Reading(timezone=timezone, date_format=date_format, max_megabytes=given.max_megabytes)
+
+
 def reading_from(arguments: argparse.Namespace) -> "Reading":
     from forecasting.sources import Reading
 

@@ -59,7 +59,8 @@ _TIME_OF_DAY = rf"(?:(?:[\s,T_:]*|\s+(?:at|um|-)\s+){_CLOCK}{_ZONE})?{_ENDING}"
 _STAMPS = [rf"\s*{stamp}\s*" for stamp in (*(date + _TIME_OF_DAY for date in _DATES), *_MONTHS_ALONE)]
 _CLOCK_ALONE = rf"\s*(?=.*[:hm时]){_CLOCK}{_ZONE}{_ENDING}\s*"
 _DIRECTIVES = {
-    "year": "%Y", "month": "%m", "name": "%b", "day": "%d", "hour": "%H", "minute": "%M", "second": "%S", "fraction": "%f",
+    "year": "%Y", "month": "%m", "name": "%b", "day": "%d",
+    "hour": "%H", "minute": "%M", "second": "%S", "fraction": "%f",
 }  # fmt: skip
 
 

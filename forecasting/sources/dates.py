@@ -11,7 +11,7 @@ import pyarrow as pa
 from forecasting.sources.date_grammar import Spelling, spelling_of
 from forecasting.sources.day_order import NO_DAY, day_numbers, days_in_order, likely_orders, stated_order
 from forecasting.sources.reading import Reading
-from forecasting.sources.shapes import Shape, shape_of, shapes_in
+from forecasting.sources.shapes import BATCH_ROWS, Shape, shape_of, shapes_in
 from forecasting.sources.table import Table, as_text, quoted
 from forecasting.sources.zones import abbreviation_seconds
 
@@ -48,14 +48,15 @@ def read_stamps(table: Table, column: pa.ChunkedArray, reading: Reading, is_seri
         wall = column.cast(pa.timestamp("us", column.type.tz), safe=False).cast(pa.int64()).fill_null(NO_TIME)
         offset = np.full(len(column), 0 if column.type.tz else NO_OFFSET, np.int32)
         return Stamps(wall.to_numpy(), offset, np.ones(len(column), bool))
-    text = as_text(column)
-    if reading.date_format and _needs_strptime(text, reading.date_format):
-        return replace(read_stamps(table, _by_strptime(table, text, reading.date_format), reading), format=None)
+    if reading.date_format and _needs_strptime(column, reading.date_format):
+        return replace(
+            read_stamps(table, _by_strptime(table, as_text(column), reading.date_format), reading), format=None
+        )
 
-    fields = _Fields(len(text), reading.clock or reading.timezone)
-    for shape in shapes_in(text):
+    fields = _Fields(len(column), reading.clock or reading.timezone)
+    for shape in shapes_in(column):
         fields.add(shape)
-    codes, dates = pd.factorize(fields.date)
+    dates = pd.unique(fields.date)
     days = day_numbers(dates // 10_000, dates // 100 % 100, dates % 100)
     order: str | None = "ymd"
     if (is_open := dates < 0).any():
@@ -67,17 +68,17 @@ def read_stamps(table: Table, column: pa.ChunkedArray, reading: Reading, is_seri
         if len(differing := np.flatnonzero(days[is_open] != days_in_order(written, orders[-1]))):
             position = int(np.argmax(fields.date == dates[is_open][differing[0]]))
             options = " or ".join(f"--date-format '{fields.format(order)}'" for order in orders)
-            cell = quoted(text[position].as_py())
+            cell = quoted(str(column[position].as_py()))
             raise table.error(f"{cell} could have the day or the month first. Give {options}.", position)
         order = orders[0] if len(orders) == 1 else None
 
-    unreadable = (days == NO_DAY)[codes] | (fields.date == 0)
-    marks = "range" if fields.is_range else None
-    if marks is None and (fields.clock == DAY).any() and not ((fields.clock == 0) & ~unreadable).any():
-        marks = "end"
-    wall = fields.clock
-    wall += (np.where(days == NO_DAY, 0, days) * DAY)[codes]
-    wall[unreadable] = NO_TIME
+    has_24, has_0 = (((fields.clock == hour) & (fields.date != 0)).any() for hour in (DAY, 0))
+    marks = "range" if fields.is_range else "end" if has_24 and not has_0 else None
+    wall, day_of = fields.clock, pd.Index(dates)
+    for first in range(0, len(wall), BATCH_ROWS):  # in place, since whole copies would double the memory
+        rows = slice(first, first + BATCH_ROWS)
+        day = days[day_of.get_indexer(fields.date[rows])]
+        wall[rows] = np.where(day == NO_DAY, NO_TIME, wall[rows] + day * DAY)
     return Stamps(wall, fields.offset, fields.timed, fields.format(order) if order else None, marks)
 
 
@@ -173,8 +174,8 @@ def _is_end_of_range(after_dash: np.ndarray, clock: np.ndarray) -> bool:
     return len(np.unique(after_dash)) > 2 and bool(np.median(np.abs(ahead - np.median(ahead))) == 0)
 
 
-def _needs_strptime(text: pa.ChunkedArray, date_format: str) -> bool:
-    patterns = [shape_of(cell) for cell in text.slice(0, 20).to_pylist() if cell.strip()]
+def _needs_strptime(column: pa.ChunkedArray, date_format: str) -> bool:
+    patterns = [shape_of(cell) for cell in as_text(column.slice(0, 20)).to_pylist() if cell.strip()]
     understood = any(spelling_of(pattern) or _COUNT.fullmatch(pattern) for pattern in patterns)
     return bool(_BEYOND_THE_GRAMMAR.search(date_format)) or (bool(patterns) and not understood)
 

@@ -20,7 +20,8 @@ from forecasting.sources.shapes import shape_of
 from forecasting.sources.table import Table, distinct_names, quoted
 
 _SEPARATORS = ("\t", ";", ",", "|")
-_BLOCK_BYTES = 2**22
+_BLOCK_BYTES = 2**20
+_REPEATS_WORTH_A_DICTIONARY = 20
 
 
 def read_delimited(source: str, stream: IO[bytes], head: str, encoding: str) -> Table:
@@ -75,7 +76,8 @@ def _fit(rows: list[list[str]]) -> tuple[int, int, int]:
     """The right separator frees a date on most rows, and leaves numbers whole."""
     rows = [row[:30] for row in rows if len(row) > 1]
     dated = sum(any(map(looks_like_date, row)) for row in rows)
-    return dated, sum(looks_like_number(cell) or looks_like_clock(cell) for row in rows for cell in row), len(rows)
+    typed = sum(looks_like_number(cell) or looks_like_clock(cell) for row in rows for cell in row)
+    return dated * (2 * dated >= len(rows)), dated + typed, len(rows)
 
 
 def _parse(
@@ -98,13 +100,26 @@ def _parse(
             delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
         )
         as_text = arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()))
-        return arrow_csv.read_csv(stream, options, parsing, as_text), ragged
+        return _compacted(arrow_csv.open_csv(stream, options, parsing, as_text)), ragged
     except (UnicodeError, pa.ArrowInvalid) as error:
         if isinstance(error, UnicodeError) or re.search("utf-?8", str(error), re.IGNORECASE):
             raise undecodable(source, encoding) from None
         raise InputError(
-            f"{source}: a row is longer than {_BLOCK_BYTES // 2**20} MB. Look for a quotation mark that is never closed."
+            f"{source}: a row is longer than {_BLOCK_BYTES // 2**20} MB. Shorten it, or close its quotation mark."
         ) from None
+
+
+def _compacted(reader: pa.RecordBatchReader) -> pa.Table:
+    """Columns that repeat a few values, such as a site's name, are stored as dictionaries while they are read."""
+    pieces: list[list[pa.Array]] = [[] for _ in reader.schema]
+    repeats: list[bool] = []
+    for batch in reader:
+        repeats = repeats or [len(column.unique()) < len(column) / _REPEATS_WORTH_A_DICTIONARY for column in batch]
+        for column, chunks, is_repetitive in zip(batch, pieces, repeats, strict=True):
+            # The parser reserves a whole block for each column, and only a copy gives the rest back.
+            chunks.append(column.dictionary_encode() if is_repetitive else pa.concat_arrays([column]))
+    columns = [pa.chunked_array(chunks or [pa.array([], pa.string())]) for chunks in pieces]
+    return pa.table(columns, names=reader.schema.names)
 
 
 def _with_ragged_rows(
@@ -123,6 +138,7 @@ def _with_ragged_rows(
             raise _too_many_cells(source, number, extra[0], separator)
         padded.append((row + [""] * width)[:width])
     extras = pa.table([pa.array(column, pa.string()) for column in zip(*padded, strict=True)], names=cells.column_names)
+    extras = extras.cast(cells.schema)
     regular_before = np.fromiter(ragged, int) - 1 - np.arange(len(ragged))
     if len(ragged) > 1000:
         order = np.insert(np.arange(len(cells)), regular_before, len(cells) + np.arange(len(ragged)))

@@ -77,8 +77,9 @@ def _series(frame: pd.DataFrame, key: str, value: str, reading: Reading) -> list
 
 
 def _step_and_gaps(times: pd.Series, reading: Reading) -> str:
-    times = times.drop_duplicates().sort_values()
-    if len(times) < 2:
+    if not times.is_monotonic_increasing:
+        times = times.sort_values()
+    if times.iloc[0] == times.iloc[-1]:
         return ""
     step = native_step(times)
     missing = np.maximum(np.rint(times.diff().iloc[1:] / step).to_numpy() - 1, 0)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from forecasting.errors import InputError
 from forecasting.sources import description, registers, roles
@@ -129,6 +130,7 @@ def _known_values(table: Table, name: str, decimal: str | None) -> np.ndarray:
 
 
 def _load_file(rows: _Rows, last_registers: LastRegisters) -> LoadFile:
+    pa.default_memory_pool().release_unused()
     table, reading, series = rows.table, rows.reading, rows.sites.codes
     if reading.cumulative is None:
         cumulative = registers.are_registers(table, rows.loads, rows.sites, rows.stamps.wall)

@@ -121,7 +121,7 @@ def read_numbers(table: Table, name: str, mark: str | None, unit: str | None = N
     mark = mark or ("," if table.separator == ";" else ".")
     values = np.full(len(table), np.nan)
     words: Counter[str] = Counter()
-    for shape in shapes_in(table.text(name)):
+    for shape in shapes_in(column):
         if _MISSING.fullmatch(shape.pattern):
             if shape.pattern.strip():
                 words[shape.pattern.strip()] += len(shape.positions)

@@ -105,7 +105,7 @@ def column_that_tells_apart(
     if series.min() == series.max() and (wall[1:] > wall[:-1]).all():
         return None
     # The rows of a few times show it, however the file is ordered.
-    rows = np.flatnonzero(np.isin(wall, wall[:: max(len(wall) // 200, 1)]))[:200_000]
+    rows = np.flatnonzero(pd.Index(wall, copy=False).isin(wall[:: max(len(wall) // 200, 1)]))[:200_000]
     keys = pd.DataFrame({"time": wall[rows], "series": series[rows]})
     repeats = keys.duplicated().mean()
     if repeats < _REPEATS_THAT_MEAN_SERIES:

@@ -12,7 +12,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-_BATCH_ROWS = 250_000
+from forecasting.sources.table import as_text
+
+BATCH_ROWS = 250_000
 _ZEROED = bytes.maketrans(b"123456789", b"000000000")
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF3B)}
 _FULL_WIDTH_BYTES = "０".encode()[:2]
@@ -51,10 +53,10 @@ def shape_of(cell: str) -> str:
     return re.sub("[1-9]", "0", narrow(cell))
 
 
-def shapes_in(text: pa.ChunkedArray) -> Iterator[Shape]:
-    """A column of strings without nulls, grouped by shape. One shape may come several times."""
-    for first in range(0, len(text), _BATCH_ROWS):
-        cells = pa.concat_arrays(text.slice(first, _BATCH_ROWS).chunks)
+def shapes_in(column: pa.ChunkedArray) -> Iterator[Shape]:
+    """A column, as text, grouped by shape. One shape may come several times."""
+    for first in range(0, len(column), BATCH_ROWS):
+        cells = pa.concat_arrays(as_text(column.slice(first, BATCH_ROWS)).chunks)
         if _FULL_WIDTH_BYTES in cells.buffers()[2].to_pybytes():
             cells = pa.array([narrow(cell) for cell in cells.to_pylist()], pa.string())
         _, offsets, data = cells.buffers()

@@ -88,10 +88,11 @@ class Table:
         column = self.cells[name]
         if not pa.types.is_dictionary(column.type):
             column = as_text(column).dictionary_encode()
-        encoded = column.unify_dictionaries().combine_chunks()
-        trimmed = pd.Categorical([_SPACES.sub(" ", label).strip() or None for label in encoded.dictionary.to_pylist()])
-        codes = np.append(trimmed.codes, trimmed.codes.dtype.type(-1))[encoded.indices.fill_null(-1).to_numpy()]
-        return pd.Categorical.from_codes(codes, trimmed.categories.astype("str"))
+        chunks = column.unify_dictionaries().chunks
+        written = chunks[0].dictionary.to_pylist() if chunks else []
+        trimmed = pd.Categorical([*(_SPACES.sub(" ", label).strip() or None for label in written), None])
+        codes = [trimmed.codes[chunk.indices.fill_null(-1).to_numpy()] for chunk in chunks]
+        return pd.Categorical.from_codes(np.concatenate([trimmed.codes[:0], *codes]), trimmed.categories.astype("str"))
 
     def keep(self, wanted: np.ndarray) -> Self:
         count = int(wanted.sum())

@@ -7,7 +7,7 @@ import argparse
 from pathlib import Path
 
 from forecasting.errors import InputError
-from orchestration.reading_options import add_reading_options, reading_from
+from orchestration.reading_options import add_reading_options, companion_reading, reading_from
 from orchestration.table_output import output_path, write_table
 
 
@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from forecasting.sources import Reading, read_documents, read_inputs, read_load
+    from forecasting.sources import read_documents, read_inputs, read_load
 
     if arguments.out and arguments.out.resolve() == arguments.file.resolve():
         raise InputError(f"{arguments.out}: --out would overwrite the file that is read. Choose another name.")
@@ -38,8 +38,8 @@ def run(arguments: argparse.Namespace) -> None:
         description, reading = load.describe(), load.reading
     print(description)
     if arguments.weather:
-        print(read_inputs(arguments.weather, Reading(timezone=reading.timezone)).describe())
+        print(read_inputs(arguments.weather, companion_reading(arguments, reading.timezone)).describe())
     if arguments.text:
-        print(read_documents(arguments.text, Reading(timezone=reading.timezone)).describe())
+        print(read_documents(arguments.text, companion_reading(arguments, reading.timezone)).describe())
     if arguments.out:
         write_table(table, arguments.out)
