@@ -1,6 +1,12 @@
 """Dagster's home in a project's folder."""
 
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+import dagster as dg
+from sqlalchemy import Engine, event
 
 from dbt_like_sql.atomic import replacing
 
@@ -31,3 +37,37 @@ def prepare_home(project_folder: Path) -> Path:
         with replacing(settings) as draft:
             draft.write_text(_SETTINGS)
     return home
+
+
+@contextmanager
+def open_instance(project_folder: Path) -> Iterator[dg.DagsterInstance]:
+    home = prepare_home(project_folder)
+    with _quick_event_log(home), dg.DagsterInstance.from_config(str(home)) as instance:
+        yield instance
+
+
+@contextmanager
+def _quick_event_log(home: Path) -> Iterator[None]:
+    """Dagster opens SQLite anew for each event, and waits for the disk on commit and on close: most of a short run.
+
+    With a second connection held open and write-ahead logging, a power cut can lose the last events but harms nothing.
+    """
+    held: dict[str, sqlite3.Connection] = {}
+
+    def on_connect(connection: object, _: object) -> None:
+        if isinstance(connection, sqlite3.Connection):
+            path = connection.execute("pragma database_list").fetchone()[2]
+            if Path(path).is_relative_to(home):
+                connection.execute("pragma synchronous = normal")
+                if path not in held:
+                    held[path] = sqlite3.connect(path, check_same_thread=False)
+                    held[path].execute("pragma journal_mode = wal").fetchall()
+                    held[path].execute("pragma schema_version").fetchall()
+
+    event.listen(Engine, "connect", on_connect)
+    try:
+        yield
+    finally:
+        event.remove(Engine, "connect", on_connect)
+        for connection in held.values():
+            connection.close()

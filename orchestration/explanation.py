@@ -8,8 +8,9 @@ import pandas as pd
 
 from assets.nightly.reproduction import stored_forecast
 from assets.project import Project
-from assets.training.store import CARD_FILE
+from assets.provenance import to_json
 from assets.training.tables import CHAMPIONS, TRAINED_MODELS
+from forecasting.recipes import Recipe
 
 _MOST_ITEMS = 6
 
@@ -38,10 +39,11 @@ def describe(project: Project, issue: Any) -> Iterator[tuple[str, str]]:
         chosen = "site = ? and track = ? and version = ? and action <> 'rejected' and effective_at <= ?"
         for decision in project.lake.read(CHAMPIONS, chosen, [*key, issue.issued_at]).tail(1).itertuples():
             yield "champion", f"{decision.action}: {decision.reason}"
-        if (card := project.folder / model.path / CARD_FILE).exists():
-            importances = json.loads(card.read_text(encoding="utf-8"))["importances"]
-            yield "drivers", ", ".join(f"{name} {share:.0%}" for name, share in list(importances.items())[:_MOST_ITEMS])
-        yield "recipe", _in_words(json.loads(model.recipe_settings))
+        recipe, plain = json.loads(model.recipe_settings), json.loads(to_json(Recipe("", ("naive",))))
+        yield (
+            "recipe",
+            _in_words({key: one for key, one in recipe.items() if one != plain.get(key) and key != "description"}),
+        )
     for name, member in explanation.pop("members", {}).items():
         yield f"member {name}", _in_words(member)
     if documents := explanation.pop("documents", None):

@@ -16,7 +16,7 @@ from assets.training.tables import CHAMPIONS
 from forecasting.errors import InputError
 from orchestration import jobs
 from orchestration.catch_up import missed_days
-from orchestration.dagster_home import prepare_home
+from orchestration.dagster_home import open_instance
 from orchestration.definitions import build_definitions
 from orchestration.failed_runs import salvage
 from orchestration.old_data import old_data_advice, was_live
@@ -143,7 +143,7 @@ class _Session:
 @contextmanager
 def _session(folder: Path | str) -> Iterator[_Session]:
     project = Project.open(folder)
-    with project.writing(), dg.DagsterInstance.from_config(str(prepare_home(project.folder))) as instance:
+    with project.writing(), open_instance(project.folder) as instance:
         yield _Session(project, instance)
 
 

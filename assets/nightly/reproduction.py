@@ -23,7 +23,7 @@ _ONE_ISSUE = "site = ? and track = ? and origin = ? and revision = ?"
 
 
 def find_issues(project: Project, site: str, day: date, track: str | None, revision: int | None) -> list[Any]:
-    """Rows of `forecast_issues` whose origin is on that local day: for each track the last revision, or the given one."""
+    """Rows of `forecast_issues` with an origin on that local day: for each track the last revision, or the given."""
     issues = project.lake.read(FORECAST_ISSUES, "site = ? and track = coalesce(?, track)", [site, track])
     if issues.empty:
         on_track = f" on the track {track!r}" if track else ""
