@@ -66,7 +66,8 @@ def _inputs(project: Project) -> tuple[dict[str, str], dict[str, int]]:
     sites = project.lake.query_arrow(
         """
         select site, list((meters, rows, batch) order by meter, valid_from)::varchar as made_from, max(rows) as rows
-        from meters join (select meter, count(*) as rows, max(batch) as batch from raw_scada group by meter) using (meter)
+        from meters
+        join (select meter, count(*) as rows, max(batch) as batch from raw_scada group by meter) using (meter)
         group by site order by site
         """
     ).to_pylist()

@@ -46,7 +46,7 @@ class VersionWriter:
         return {tuple(key): (pd.Timestamp(first), pd.Timestamp(last)) for *key, first, last in rows}
 
     def add(self, rows: pd.DataFrame, file: str) -> None:
-        """`rows` has the table's key and values, `if_new` and `if_correction`. A later call wins over an earlier one."""
+        """`rows` has the table's key and values, `if_new` and `if_correction`. Of two calls, the later wins."""
         if len(rows):
             self._pending.append(rows.assign(file=pd.Series(file, rows.index, dtype="category")))
         if sum(map(len, self._pending)) >= _ROWS_A_WRITE:
@@ -99,7 +99,9 @@ class VersionWriter:
                 select * from {self._table.name}
                 where {"time between $3 and $4" if is_timed else "true"} and not {self._is_misread(self.misread)}
             ),
-            newest as (select {key}, arg_max(row({values}), batch) as said, min(batch) as first from stored group by all),
+            newest as (
+                select {key}, arg_max(row({values}), batch) as said, min(batch) as first from stored group by all
+            ),
             own as (select {key}, file, arg_max(row({values}), batch) as said from stored group by all)
             select
                 incoming.* exclude (if_new, if_correction),

@@ -8,6 +8,7 @@ from forecasting.cleaning.runs import Runs
 _FEWEST_READINGS = 24
 _LONGEST_SPIKE = 3
 _JUMP_IN_LARGE_MOVES = 3.0
+_JUMP_IN_LEVELS = 0.4
 _NEIGHBOURS = 24
 _JUMP_IN_NEARBY_MOVES = 4.0
 _ALIKE_HEIGHT = 0.25
@@ -39,6 +40,7 @@ def spikes(values: np.ndarray, steps_per_day: int) -> np.ndarray:
     if span == 0:
         return present[:0]
     jumps = np.flatnonzero(sizes > max(_JUMP_IN_LARGE_MOVES * np.quantile(thinned(sizes), 0.99), 0.1 * span))
+    jumps = jumps[sizes[jumps] > _JUMP_IN_LEVELS * np.minimum(np.abs(series[jumps]), np.abs(series[jumps + 1]))]
     if not len(jumps):
         return present[:0]
     nearby = sizes.take(jumps[:, None] + np.arange(-_NEIGHBOURS, _NEIGHBOURS + 1), mode="wrap")

@@ -8,7 +8,7 @@ from forecasting.errors import InputError
 
 @dataclass(frozen=True)
 class CleaningRules:
-    """How faulty readings are told from real ones."""
+    """The defaults keep real peaks, shutdowns and negative load."""
 
     outliers: Literal["spikes", "iqr", "three-sigma", "none"] = field(
         default="spikes",

@@ -1,0 +1,128 @@
+import shutil
+import sqlite3
+import sys
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from assets.histories import load_history
+from assets.ingestion.files import has_new_files
+from assets.ingestion.load import ingest_load
+from assets.project import Project
+from tests.assets.projects import LOAD, drop, ingest, make_project, meter, seen, utc
+
+NOW = utc("2024-02-01")
+
+
+def test_only_new_or_changed_files_are_read_also_in_a_copy_of_the_project(tmp_path):
+    project = make_project(tmp_path / "p")
+    drop(project, "load/a.csv", meter())
+    assert has_new_files(project) and ingest_load(project, NOW).files_read == 1
+    assert not has_new_files(project) and ingest_load(project, NOW).files_read == 0
+    copy = Project.open(shutil.copytree(project.folder, tmp_path / "copy", copy_function=shutil.copy))
+    drop(copy, "load/b.csv", meter("2024-01-11", 1))
+    report = ingest_load(copy, NOW)
+    assert (report.files_read, report.rows_added, project.lake.row_count("raw_scada")) == (1, 24, 240)
+
+
+def test_a_bad_file_is_set_aside_with_its_reason_until_it_is_mended(tmp_path):
+    project = make_project(tmp_path)
+    drop(project, "load/a.csv", meter())
+    drop(project, "load/bad.csv", "")
+    for _ in range(2):
+        [problem] = ingest_load(project, NOW).problems
+        assert "bad.csv" in problem and "empty" in problem
+    assert project.lake.query("select file from source_files where problem is not null")["file"].tolist() == [
+        "load/bad.csv"
+    ]
+    assert not has_new_files(project)
+    drop(project, "load/bad.csv", meter("2024-01-11", 1))
+    assert ingest_load(project, NOW).problems == []
+    assert project.lake.row_count("raw_scada") == 264
+
+
+def test_a_source_file_that_is_spoiled_or_deleted_takes_no_readings_with_it(tmp_path):
+    project = make_project(tmp_path)
+    path = drop(project, "load/a.csv", meter())
+    ingest_load(project, NOW)
+    path.write_bytes(b"\0\1\2")
+    assert ingest_load(project, NOW).problems
+    path.unlink()
+    assert "No file matches 'load/*.csv'" in ingest_load(project, NOW).problems[0]
+    assert project.lake.row_count("raw_scada") == 240
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere only a file's age shows that it is being written")
+def test_a_file_whose_copy_has_stalled_waits(tmp_path):
+    project, text = make_project(tmp_path, LOAD.replace("*.csv", "*")), meter().to_csv(index=False)
+    drop(project, "load/b.csv.part", text)
+    with (tmp_path / "load/a.csv").open("w") as copy:
+        print(text[:3000], end="", file=copy, flush=True)
+        assert not has_new_files(project)
+        assert ingest_load(project, NOW).waiting == ["load/a.csv"]
+        assert project.lake.row_count("raw_scada") == 0
+        copy.write(text[3000:])
+    assert ingest_load(project, NOW).rows_added == 240
+
+
+def test_a_file_that_grows_while_it_settles_waits(tmp_path, monkeypatch):
+    project = make_project(tmp_path)
+    drop(project, "load/a.csv", meter(days=1))
+    monkeypatch.setattr("time.sleep", lambda seconds: drop(project, "load/a.csv", meter(days=2)))
+    assert ingest_load(project, NOW).waiting == ["load/a.csv"]
+
+
+def test_correcting_how_files_are_read_replaces_what_was_misread(tmp_path):
+    project = make_project(tmp_path)
+    drop(project, "load/a.csv", meter())
+    ingest_load(project, NOW)
+    project = make_project(tmp_path, LOAD + 'stamps = "end"\nname = "mill"')
+    ingest(project, "2024-02-02")
+    assert project.lake.query("select distinct site from stg_scada")["site"].tolist() == ["mill"]
+    readings = load_history(project, "mill").readings
+    assert readings["available_at"].tolist() == meter()["time"].tolist()
+
+
+def test_a_setting_that_changes_no_row_keeps_every_version(tmp_path):
+    project = make_project(tmp_path)
+    for level in (100, 200):
+        drop(project, "load/a.csv", meter(level=level))
+        ingest_load(project, NOW)
+    project = make_project(tmp_path, LOAD + 'encoding = "utf-8"')
+    assert ingest_load(project, NOW).rows_added == 0
+    assert project.lake.row_count("raw_scada") == 480
+
+
+def test_sites_can_be_named_after_their_files_and_a_file_can_feed_two_sources(tmp_path):
+    second = '[[load]]\nfiles = "load/mill_01.csv"\nload = "pumps"\nname = "pumps"'
+    project = make_project(tmp_path, LOAD + "load = 'load'\nname_pattern = '(.+)_\\d+'\n" + second)
+    drop(project, "load/mill_01.csv", meter().assign(pumps=3.0))
+    drop(project, "load/kiln_01.csv", meter())
+    drop(project, "load/other.csv", meter())
+    [problem] = ingest_load(project, NOW).problems
+    assert "other.csv: name_pattern" in problem
+    assert set(project.lake.query("select meter from raw_scada")["meter"]) == {"mill", "kiln", "pumps"}
+
+
+def test_a_register_loses_no_interval_between_two_nights(tmp_path):
+    project = make_project(tmp_path, LOAD + 'cumulative = true\nunit = "kWh"')
+    register = meter(days=2).assign(load=np.arange(48) * 5.0)
+    for night in (0, 1):
+        drop(project, f"load/{night}.csv", register[24 * night : 24 * night + 24])
+        ingest_load(project, NOW)
+    assert project.lake.query("select reading from raw_scada")["reading"].tolist() == [5.0] * 47
+
+
+def test_a_database_gives_its_new_and_corrected_rows_and_may_be_down(tmp_path, monkeypatch):
+    project = make_project(tmp_path, '[[load]]\ndatabase = { url_variable = "METERS_URL", table = "readings" }')
+    monkeypatch.setenv("METERS_URL", f"sqlite:///{tmp_path}/meters.db")
+    with closing(sqlite3.connect(tmp_path / "meters.db")) as database:
+        meter().astype({"time": str}).to_sql("readings", database, index=False)
+        assert ingest(project, "2024-01-11").rows_added == 240
+        database.execute("update readings set load = 1 where time like '2024-01-10 05%'")
+        meter("2024-01-11", 1).astype({"time": str}).to_sql("readings", database, index=False, if_exists="append")
+    assert ingest(project, "2024-01-12").rows_added == 25
+    assert seen(load_history(project, "load"), "2024-01-12")[utc("2024-01-10 05:00")] == 1
+    (tmp_path / "meters.db").unlink()
+    assert "METERS_URL" in ingest(project, "2024-01-13").problems[0]

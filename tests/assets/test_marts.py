@@ -1,0 +1,187 @@
+"""The marts, the catalog and the documented queries, on forecasts whose errors are known."""
+
+import re
+from pathlib import Path
+
+import dagster as dg
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import mean_pinball_loss
+
+from assets import catalog, clean_load, raw, sql_models
+from assets.nightly.tables import BASELINE_FORECASTS, FORECAST_ISSUES, FORECASTS
+from assets.project import Project
+from assets.resource import ProjectResource
+from orchestration.cli import main
+from tests.assets.projects import LOAD, build, drop, ingest_and_clean, make_project, meter
+
+ZONE, LONG_DAY = "Europe/Berlin", "2024-10-27"
+DOCS = Path(__file__).parents[2] / "docs"
+LOADS = meter("2024-10-20", 9, "15min", zone=ZONE)
+HOURLY = LOADS.set_index("time")["load"].resample("1h").sum()
+SETTINGS = LOAD + 'unit = "kWh"\nname = "=mill"\n[operation]\ncontracted_peaks = {"=mill" = 530}\n'
+
+
+def midnight(day):
+    return pd.Timestamp(day, tz=ZONE)
+
+
+def issue(project, day, offset, revision=0, backfilled=False, days=1, step="1h", track="hourly", medians=None):
+    """The median is `offset` above the truth, and the baseline's 40 above. Deciles are 5 apart."""
+    edges = pd.date_range(midnight(day), midnight(day) + pd.DateOffset(days=days), freq=step)
+    truth = HOURLY.reindex(edges[:-1]).fillna(400).to_numpy() if medians is None else np.array(medians)
+    key = {"site": "=mill", "track": track, "origin": midnight(day), "revision": revision}
+    for table, shift in ((FORECASTS, offset), (BASELINE_FORECASTS, 40), (FORECAST_ISSUES, 0)):
+        quantiles = {f"q{decile}0": truth + shift + 5 * (decile - 5) for decile in range(1, 10)}
+        given = key | quantiles | {"time": edges[:-1], "time_end": edges[1:], "status": "ok", "backfilled": backfilled}
+        rows = pd.DataFrame(dict.fromkeys(table.column_names) | given)
+        project.lake.append(table, rows[:1] if table is FORECAST_ISSUES else rows)
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    project = make_project(tmp_path_factory.mktemp("marts"), SETTINGS, ZONE)
+    drop(project, "load/a.csv", LOADS[LOADS["time"] != midnight("2024-10-25 06:15")])
+    drop(project, "load/bad.csv", "")
+    drop(project, "sql/broken.sql", "select nope from {{ source('sites') }}")
+    for name, text in re.findall(r"`(sql/\w+\.\w+)`:\n\n```\w+\n(.*?)```", (DOCS / "extending.md").read_text(), re.S):
+        drop(project, name, text)
+    issue(project, "2024-10-25", 3, backfilled=True)
+    issue(project, LONG_DAY, 30, days=2)
+    issue(project, LONG_DAY, 8, revision=1, days=2)
+    issue(project, LONG_DAY, 0, revision=2, backfilled=True, days=2)
+    issue(project, "2024-10-28", -2, days=2)
+    issue(project, "2024-10-25", 0, days=3, step="D", track="daily", medians=[9000] * 3)
+    steps = [raw.raw_scada, raw.raw_weather, raw.raw_text, clean_load.clean_load]
+    steps += [*sql_models.build_assets(project), *catalog.build_assets(project)]
+    result = dg.materialize(
+        steps, resources={"project": ProjectResource(folder=str(project.folder), as_of="2024-10-29")}
+    )
+    return project, result
+
+
+@pytest.fixture
+def query(run):
+    with duckdb.connect(run[0].catalog, read_only=True) as connection:
+        yield lambda sql: connection.sql(sql).df()
+
+
+def test_a_bad_file_and_a_broken_own_model_each_fail_a_check_and_stop_nothing(run):
+    checks = run[1].get_asset_check_evaluations()
+    failed = {(check.asset_key.path[0], check.check_name): check.description for check in checks if not check.passed}
+    assert set(failed) == {("raw_scada", "sources_are_readable"), ("broken", "builds")}
+    assert "broken.sql" in failed["broken", "builds"] and "nope" in failed["broken", "builds"]
+    assert ("monthly_peaks", "one_row_per_grain") in {(check.asset_key.path[0], check.check_name) for check in checks}
+
+
+@pytest.mark.parametrize(
+    ("asset", "rows"), [("raw_scada", 867), ("stg_scada", 867), ("clean_load", 868), ("monthly_peaks", 1)]
+)
+def test_assets_carry_a_row_count_a_preview_and_a_schema(run, asset, rows):
+    [metadata] = [
+        e.materialization.metadata for e in run[1].get_asset_materialization_events() if e.asset_key.path == [asset]
+    ]
+    assert metadata["dagster/row_count"].value == rows
+    assert list(metadata["preview"].records[0].data) == [
+        c.name for c in metadata["dagster/column_schema"].schema.columns
+    ]
+
+
+def test_latest_forecasts_come_from_the_newest_origin_and_revision(query):
+    rows = query(
+        "select local_time::date::varchar as day, revision, count(*) from latest_forecasts where track = 'hourly' group by all order by day"
+    )
+    assert rows.to_numpy().tolist() == [
+        ["2024-10-25", 0, 24],
+        [LONG_DAY, 2, 25],
+        ["2024-10-28", 0, 24],
+        ["2024-10-29", 0, 24],
+    ]
+
+
+def test_accuracy_scores_the_forecast_as_it_stood_at_its_cut_off(query):
+    [day] = query(f"from accuracy_daily where track = 'hourly' and local_date = '{LONG_DAY}'").itertuples()
+    truth = HOURLY[midnight(LONG_DAY) : midnight("2024-10-27 23:00")]
+    own, naive = (
+        np.mean([mean_pinball_loss(truth, truth + offset + 5 * (d - 5), alpha=d / 10) for d in range(1, 10)])
+        for offset in (8, 40)
+    )
+    assert (day.intervals, day.scored, day.backfilled, day.cover80, day.unit) == (25, 25, False, 1, "kWh")
+    assert (day.bias, day.wape, day.pinball, day.skill) == pytest.approx((8, 800 / truth.mean(), own, 1 - own / naive))
+
+
+def test_a_step_with_a_filled_reading_is_not_scored_and_a_backfill_is_marked(query):
+    [day] = query("from accuracy_daily where track = 'hourly' and local_date = '2024-10-25'").itertuples()
+    assert (day.intervals, day.scored, day.backfilled) == (24, 23, True)
+
+
+def test_energy_adds_up_over_a_local_day_of_25_hours(query):
+    by_day = LOADS.groupby(LOADS["time"].dt.tz_convert(ZONE).dt.day)["load"].sum()
+    actuals = query("select actual from forecast_vs_actual where track = 'daily' order by time")["actual"]
+    assert actuals.tolist() == pytest.approx([np.nan, by_day[26], by_day[27]], nan_ok=True)
+
+
+def test_daily_quality_cuts_at_local_midnight(query):
+    days = query("from data_quality_daily order by local_date")
+    assert days["intervals"].tolist() == [96] * 7 + [100, 96]
+    assert days["gap"].tolist() == [0] * 5 + [1, 0, 0, 0]
+
+
+def test_the_outlook_gives_each_coming_days_peak_against_the_contract(query):
+    first, second = query("from peak_outlook where track = 'hourly'").itertuples()
+    truth = HOURLY[midnight("2024-10-28") :]
+    assert (first.peak_time, first.peak_q90) == (truth.idxmax(), pytest.approx(truth.max() + 18))
+    assert (first.may_breach, second.may_breach) == (True, False)
+
+
+def test_every_column_of_every_table_has_a_comment(query):
+    assert query("select table_name, column_name from duckdb_columns() where not internal and comment is null").empty
+
+
+def test_exports_have_stable_names_and_no_formulas(run):
+    exports = run[0].folder / "exports"
+    assert {path.name for path in exports.iterdir()} == {
+        f"{name}.{ending}" for name in run[0].settings.storage.exports for ending in ("csv", "parquet")
+    }
+    assert set(pd.read_csv(exports / "peak_outlook.csv")["site"]) == {"'=mill"}
+    assert set(pd.read_parquet(exports / "peak_outlook.parquet")["site"]) == {"=mill"}
+
+
+@pytest.mark.parametrize(
+    "sql", re.findall(r"```sql\n(.*?)```", (DOCS / "queries.md").read_text(), re.S), ids=lambda sql: sql[:30]
+)
+def test_each_documented_query_gives_rows(query, sql):
+    assert len(query(sql.replace("'mill'", "'=mill'")))
+
+
+def test_the_documented_python_reads_the_project(run, monkeypatch):
+    monkeypatch.chdir(run[0].folder)
+    names = {}
+    for code in re.findall(r"```python\n(.*?)```", (DOCS / "queries.md").read_text(), re.S):
+        exec(code, names)
+    assert len(names["peaks"]) == len(names["exported"]) == 5
+
+
+def test_the_sql_command_shows_local_times_writes_files_and_explains_mistakes(run, tmp_path, capsys):
+    command = ["sql", "-p", str(run[0].folder)]
+    assert main([*command, "select min(time) from clean_load"]) == 0
+    assert "2024-10-20 00:00:00+02:00" in capsys.readouterr().out
+    assert main([*command, "from clean_load", "--out", str(tmp_path / "load.parquet")]) == 0
+    assert len(pd.read_parquet(tmp_path / "load.parquet")) == 868
+    for mistake, message in (("from clean_lod", "clean_load"), ("drop view sites", "read-only"), ("", "")):
+        assert main([*command, mistake]) == 2
+        assert message in capsys.readouterr().err
+    assert main(["sql", "-p", str(tmp_path), "select 1"]) == 2
+
+
+def test_a_late_reading_rescores_the_month_that_it_falls_in(tmp_path):
+    project = make_project(tmp_path, SETTINGS + '[[tracks]]\nstep = "1mo"\nhorizon = "1mo"', ZONE)
+    days = meter("2024-09-01", 61, "D", zone=ZONE)
+    issue(project, "2024-10-01", 0, days=31, step="MS", medians=[3000])
+    for name, rows, scored in (("a", days[:-1], []), ("b", days[-3:], [days["load"][30:].sum()])):
+        drop(project, f"load/{name}.csv", rows)
+        ingest_and_clean(Project.open(tmp_path), "2024-11-02")
+        build(project, "marts")
+        assert project.lake.query("select mean_load from accuracy_daily")["mean_load"].tolist() == pytest.approx(scored)
