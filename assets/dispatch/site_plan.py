@@ -1,0 +1,92 @@
+"""A site's plan for its newest forecast: the published one if that still stands, or else a new one."""
+
+import hashlib
+from dataclasses import dataclass
+
+import pandas as pd
+
+from assets.dispatch.tables import DISPATCH_TABLES
+from assets.histories import load_history
+from assets.nightly.issues import latest_issues
+from assets.nightly.tables import FORECASTS
+from assets.project import Project
+from dbt_like_sql.lake import Lake
+from forecasting.dispatch.forecast_day import first_day, outdoor_temperature
+from forecasting.dispatch.problem import Problem
+from forecasting.dispatch.production_plan import read_heats
+from forecasting.errors import InputError
+from forecasting.timeline import lay_out
+
+
+@dataclass(frozen=True)
+class PlanOrder:
+    site: str
+    track: str
+    now: pd.Timestamp
+
+
+@dataclass(frozen=True)
+class SitePlan:
+    """Its rows of `dispatch_plan`, `dispatch_load` and `dispatch_summary`."""
+
+    actions: pd.DataFrame
+    load: pd.DataFrame
+    summary: pd.DataFrame
+    is_published: bool
+
+
+def plan_orders(project: Project, now: pd.Timestamp) -> list[PlanOrder]:
+    first_track = next(iter(project.tracks))
+    return [PlanOrder(site, plant.track or first_track, now) for site, plant in project.settings.dispatch.items()]
+
+
+def published_plan(lake: Lake, site: str, origin: pd.Timestamp) -> SitePlan | None:
+    actions, load, summary = (lake.read(table, "site = ? and origin = ?", [site, origin]) for table in DISPATCH_TABLES)
+    return SitePlan(actions, load, summary, is_published=True) if len(summary) else None
+
+
+def publish_plan(lake: Lake, plan: SitePlan) -> None:
+    key = list(plan.summary.iloc[0][["site", "origin"]])
+    with lake.transaction():
+        for table, rows in zip(DISPATCH_TABLES, (plan.actions, plan.load, plan.summary), strict=True):
+            lake.replace(table, rows, "site = ? and origin = ?", key)
+
+
+def plan_site(project: Project, order: PlanOrder) -> SitePlan:
+    site, plant, issues = order.site, project.settings.dispatch[order.site], latest_issues(project.lake, order.now)
+    if (issue := issues.get((site, order.track))) is None:
+        others = ", ".join(sorted({name for name, _ in issues})[:20])
+        remedy = f"Name one of {others}, or run `wattcast run`" if others else "Run `wattcast run` first"
+        raise InputError(f"dispatch.{site}: there is no forecast of {site!r} to plan against. {remedy}.")
+    where = "site = ? and track = ? and origin = ? and revision = ?"
+    forecast = project.lake.read(FORECASTS, where, [site, issue.track, issue.origin, issue.revision])
+    intervals, load = first_day(forecast, project.site(site), plant.quantile)
+    path = plant.production_plan
+    heats = read_heats(project.folder / path, plant, intervals, plant.date_format) if path else ()
+    fingerprint = hashlib.sha256(repr((plant, heats)).encode()).hexdigest()[:16]
+
+    if published := published_plan(project.lake, site, issue.origin):
+        summary = published.summary.iloc[0]
+        # People follow a plan once its day has begun, so from then on a revised forecast does not replace it.
+        is_outdated = summary["revision"] < issue.revision and issue.issued_at <= intervals.start
+        if summary["fingerprint"] == fingerprint and not is_outdated:
+            return published
+
+    from forecasting.dispatch import optimiser, results
+
+    outdoor = None
+    if plant.households:
+        history = load_history(project, project.settings.groups.get(site, [site])[0])
+        timeline = lay_out(history, project.tracks[issue.track], issue.origin, order.now)
+        outdoor = outdoor_temperature(timeline, plant.outdoor_temperature, intervals)
+    # A day that is over is planned as of its forecast's issue.
+    not_before = order.now if order.now < intervals.end else issue.issued_at
+    problem = Problem(plant, intervals, load, heats, outdoor, not_before)
+    plan, key = optimiser.optimise(problem), {"site": site, "origin": issue.origin}
+    about = {"track": issue.track, "revision": issue.revision, "quantile": plant.quantile, "fingerprint": fingerprint}
+    return SitePlan(
+        results.action_table(problem, plan).assign(**key),
+        results.load_table(problem, plan).assign(**key),
+        results.summary_table(problem, plan).assign(**key, **about),
+        is_published=False,
+    )

@@ -1,0 +1,1 @@
+"""The HTML report: what it shows, how that is drawn, and the asset that writes it."""

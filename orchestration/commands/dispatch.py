@@ -1,0 +1,44 @@
+"""Print the peak-shaving plan for the newest forecast, and draw the load before and after
+
+It shows the published plan. Where the settings or the production plan have changed since, it plans afresh
+without storing anything, so that changes can be tried out.
+"""
+
+import argparse
+
+from forecasting.errors import InputError
+from orchestration.project_option import add_project_option
+from orchestration.table_output import output_path, write_table
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_project_option(parser)
+    parser.add_argument("--site", metavar="NAME", help="only this site or group")
+    parser.add_argument("--out", metavar="F", type=output_path, help="write the plan, as .csv or .parquet")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    import pandas as pd
+
+    from assets.dispatch.site_plan import plan_orders, plan_site
+    from assets.project import Project
+    from orchestration.plan_text import print_plan
+
+    project = Project.open(arguments.project)
+    orders = plan_orders(project, pd.Timestamp.now("UTC"))
+    if not orders:
+        raise InputError(
+            "wattcast.toml describes no equipment. Add a [dispatch.SITE] table, as `wattcast demo` writes."
+        )
+    if not (chosen := [order for order in orders if arguments.site in (None, order.site)]):
+        raise InputError(
+            f"There is no plan for {arguments.site!r}. Choose from: {', '.join(project.settings.dispatch)}."
+        )
+    actions = []
+    for order in chosen:
+        plan = plan_site(project, order)
+        print_plan(plan, project.site(order.site).timezone)
+        actions.append(plan.actions)
+    if arguments.out:
+        write_table(pd.concat(actions), arguments.out)
+        print(f"Wrote the plan to {arguments.out}.")
