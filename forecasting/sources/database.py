@@ -37,13 +37,16 @@ class Database(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     url_variable: str = Field(description="The environment variable that holds the SQLAlchemy URL, password included.")
-    table: str | None = Field(None, description="The table or view, as in readings or scada.readings.")
-    query: str | None = Field(None, description="A SELECT statement, in place of a table.")
+    table: str | None = Field(default=None, description="The table or view, as in readings or scada.readings.")
+    query: str | None = Field(default=None, description="A SELECT statement, in place of a table.")
     watermark: str | None = Field(
-        None, description="A column that grows with each new or changed row, such as updated_at. By default, the time."
+        default=None,
+        description="A column that grows with each new or changed row, such as updated_at. By default, the time.",
     )
     lookback: str = Field(
-        "2d", pattern=r"^\d{1,4}(min|h|d)$", description="How far behind a watermark in time to look for late rows."
+        default="2d",
+        pattern=r"^\d{1,4}(min|h|d)$",
+        description="How far behind a watermark in time to look for late rows.",
     )
 
     @model_validator(mode="after")

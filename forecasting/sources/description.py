@@ -10,6 +10,7 @@ from forecasting.cleaning import native_step
 from forecasting.sources.names import listed
 from forecasting.sources.numbers import Numbers
 from forecasting.sources.reading import Reading, spell_step
+from forecasting.sources.table import counted
 
 _MOST_SERIES = 12
 
@@ -21,7 +22,7 @@ def of_load(source: str, reading: Reading, readings: pd.DataFrame, inputs: pd.Da
         "time": _time(reading),
         "load": ", ".join(filter(None, [repr(reading.load), reading.unit or "unit not stated", kind])),
         "site": reading.site and repr(reading.site),
-        "quality": reading.quality and f"{reading.quality!r} flags {readings['flagged'].sum():,} readings",
+        "quality": reading.quality and f"{reading.quality!r} flags {counted(readings['flagged'].sum(), 'reading')}",
         "known": listed(inputs["name"][is_known].unique()),
         "observed": listed(inputs["name"][~is_known].unique()),
     }
@@ -42,7 +43,7 @@ def of_documents(source: str, reading: Reading, documents: pd.DataFrame, notes: 
     facts = {
         "documents": f"{len(documents):,}",
         "published": _span(published, reading) if len(documents) else None,
-        "effective": f"{documents['effective_from'].notna().sum():,} say when they take effect",
+        "effective": f"stated by {documents['effective_from'].notna().sum():,}",
         "sites": listed(documents["site"].dropna().unique()),
         "categories": listed(documents["category"].dropna().unique()),
     }
@@ -51,7 +52,7 @@ def of_documents(source: str, reading: Reading, documents: pd.DataFrame, notes: 
 
 def words_for_missing(columns: Mapping[str, Numbers]) -> list[str]:
     words: Counter[str] = sum((numbers.words for numbers in columns.values()), Counter())
-    return [f"{words.total():,} cells hold a word and count as missing: {listed(words, 5)}."] if words else []
+    return [f"Missing: {counted(words.total(), 'cell')} with {listed(words, 5)}."] if words else []
 
 
 def _time(reading: Reading) -> str:
@@ -70,7 +71,7 @@ def _series(frame: pd.DataFrame, key: str, value: str, reading: Reading) -> list
     for name, rows in frame[frame[key].isin(names[:_MOST_SERIES])].groupby(key, sort=False):
         values = rows[value]
         lines.append(
-            f"{name}: {len(rows):,} values from {values.min():.7g} to {values.max():.7g}, "
+            f"{name}: {counted(len(rows), 'value')} from {values.min():.7g} to {values.max():.7g}, "
             f"{_span(rows['time'], reading)}{_step_and_gaps(rows['time'], reading)}"
         )
     return lines + [f"and {len(names) - _MOST_SERIES:,} more"] * (len(names) > _MOST_SERIES)
@@ -87,7 +88,7 @@ def _step_and_gaps(times: pd.Series, reading: Reading) -> str:
         return f", step {spell_step(step)}, no gaps"
     longest = times.iloc[missing.argmax()].tz_convert(reading.timezone or "UTC")
     return (
-        f", step {spell_step(step)}, {missing.sum():,.0f} missing in {np.count_nonzero(missing):,} gaps "
+        f", step {spell_step(step)}, {missing.sum():,.0f} missing in {counted(int(np.count_nonzero(missing)), 'gap')} "
         f"(the longest after {longest:%Y-%m-%d %H:%M})"
     )
 

@@ -17,7 +17,7 @@ from forecasting.sources.encodings import encoding_of, undecodable
 from forecasting.sources.files import open_table
 from forecasting.sources.names import bare, find_column, listed, named
 from forecasting.sources.reading import Reading
-from forecasting.sources.table import Table
+from forecasting.sources.table import Table, counted
 from forecasting.sources.timeline import moments, unreadable_date
 
 MAX_DOCUMENT_BYTES = 100_000
@@ -82,7 +82,9 @@ def _distinct(source: str, frames: list[pd.DataFrame], reading: Reading) -> Docu
     documents = everything.drop_duplicates("document_id").sort_values(
         ["published_at", "document_id"], ignore_index=True
     )
-    notes = [f"{len(everything) - len(documents):,} duplicates were dropped."] * (len(documents) < len(everything))
+    notes = [f"Left out: {counted(len(everything) - len(documents), 'duplicate')}."] * (
+        len(documents) < len(everything)
+    )
     return DocumentFile(source, documents, reading, tuple(notes))
 
 

@@ -13,7 +13,7 @@ from forecasting.sources.units import electrical_unit
 
 HEAD_ROWS = 300
 _SURELY_A_TABLE = 3
-_OTHER_UNIT = re.compile(r"[(\[].*[)\]]|°.|℃|%|deg ?[CF]|m/s|km/h|mm|hPa|W/m.+")
+_OTHER_UNIT = re.compile(r"[(\[].*[)\]]|°.|℃|%|deg ?[CF]|m/s|km/h|mm|hPa|W/m.+", re.IGNORECASE)
 
 Rows = Sequence[Sequence[str]]
 
@@ -54,9 +54,8 @@ def find_header(rows: Rows) -> Header | None:
         elif is_heading(index) and not data:
             headings.append(index)
         elif is_heading(index) and (names_time(index) or not is_data[index - 1] or not headings):
-            is_stray = bool(headings) and (
-                rows[index] == rows[headings[-1]] or (width < 4 and _has_number(rows[index]))
-            )
+            is_repeated = bool(headings) and rows[index] == rows[headings[-1]]
+            is_stray = is_repeated or (bool(headings) and _has_number(rows[index]) and not names_time(index))
             if sum(_filled(rows[row]) >= width for row in data) < _SURELY_A_TABLE and not is_stray:
                 sections.append(([index], []))
     sections = [section for section in sections if section[1]]
@@ -113,8 +112,12 @@ def _are_units(row: Sequence[str]) -> bool:
 
 
 def _with_units(names: Sequence[str], units: Sequence[str]) -> list[str]:
-    padded = [*units, *[""] * len(names)]
-    return [f"{name} [{unit.strip('()[]')}]" if unit else name for name, unit in zip(names, padded, strict=False)]
+    """A merged cell names every column that has a unit below it."""
+    latest, joined = "", []
+    for name, unit in zip(names, [*units, *[""] * len(names)], strict=False):
+        latest = name or latest
+        joined.append(f"{latest} [{unit.strip('()[]')}]" if unit else name)
+    return joined
 
 
 def _under_groups(groups: Sequence[str], names: Sequence[str]) -> list[str]:

@@ -68,7 +68,8 @@ class Placing:
         if step is None:
             return instants
         if is_long:
-            return self._calendar_starts(instants, step)
+            # A week "ending on the 7th" includes the 7th.
+            return self._calendar_starts(instants, step - DAY * (DAY < step < MONTH and not stamps.timed.any()))
         if self.ends:
             exists = instants != NO_TIME
             instants[exists] -= _lengths(instants[exists], step)

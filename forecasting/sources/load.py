@@ -138,7 +138,7 @@ def _load_file(rows: _Rows, last_registers: LastRegisters) -> LoadFile:
     timeline = place(table, rows.columns.times, rows.stamps, series, reading, rows.loads[rows.columns.loads[0]].values)
     notes = [*timeline.notes, *rows.notes]
 
-    parts = []
+    parts: list[pd.DataFrame] = []
     for name, numbers in rows.loads.items():
         kept = latest_rows(timeline.time, series, numbers.values)
         if not parts:

@@ -7,7 +7,7 @@ import numpy as np
 
 from forecasting.sources.names import named
 from forecasting.sources.numbers import Numbers, read_numbers, unit_factor
-from forecasting.sources.table import Table
+from forecasting.sources.table import Table, quoted
 from forecasting.sources.units import conversion, electrical_unit, unit_in_header
 
 UNIT_NAMES = "unit units uom einheit 单位"
@@ -26,6 +26,11 @@ def read_load_values(table: Table, loads: Sequence[str], decimal: str | None, un
         if is_stated and own and unit and (len(loads) == 1 or conversion(own, unit) is None):
             own = None
         numbers = read_numbers(table, name, decimal, own or unit)
+        if unit is None and numbers.unit and not electrical_unit(numbers.unit):
+            # 1.5k among plain numbers is not 1.5.
+            position = int(np.argmax(table.text(name).to_pandas().str.contains(r"\d\s*[^\d\s.,]+\s*$")))
+            cell = quoted(table.cell(name, position))
+            raise table.error(f"{cell} in column {name!r} has an unknown unit. Correct it, or set --unit.", position)
         unit = unit or numbers.unit
         if own and unit and own != unit:
             numbers = replace(numbers, values=numbers.values * unit_factor(table, own, unit, 0), unit=unit)

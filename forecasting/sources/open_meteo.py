@@ -32,18 +32,24 @@ class OpenMeteo(BaseModel):
     latitude: float = Field(ge=-90, le=90, description="Degrees north.")
     longitude: float = Field(ge=-180, le=180, description="Degrees east.")
     variables: tuple[str, ...] = Field(
-        ("temperature_2m", "relative_humidity_2m", "wind_speed_10m", "shortwave_radiation"),
+        default=("temperature_2m", "relative_humidity_2m", "wind_speed_10m", "shortwave_radiation"),
         min_length=1,
         description="Hourly variables, by Open-Meteo's names.",
     )
-    days_ahead: int = Field(2, ge=1, le=15, description="How many days past its origin a forecast needs weather for.")
-    forecast_url: str = Field("https://api.open-meteo.com/v1/forecast", description="The forecast.")
-    past_runs_url: str = Field("https://previous-runs-api.open-meteo.com/v1/forecast", description="Earlier forecasts.")
-    archive_url: str = Field("https://archive-api.open-meteo.com/v1/archive", description="Reanalysis.")
-    key_variable: str | None = Field(None, description="The environment variable that holds a subscription's key.")
-    timeout_seconds: float = Field(30, gt=0, description="How long to wait for the server.")
-    retries: int = Field(3, ge=0, le=10, description="How often to ask again when it is down or busy.")
-    retry_seconds: float = Field(10, ge=0, description="The wait before the first retry. It doubles each time.")
+    days_ahead: int = Field(
+        default=2, ge=1, le=15, description="How many days past its origin a forecast needs weather for."
+    )
+    forecast_url: str = Field(default="https://api.open-meteo.com/v1/forecast", description="The forecast.")
+    past_runs_url: str = Field(
+        default="https://previous-runs-api.open-meteo.com/v1/forecast", description="Earlier forecasts."
+    )
+    archive_url: str = Field(default="https://archive-api.open-meteo.com/v1/archive", description="Reanalysis.")
+    key_variable: str | None = Field(
+        default=None, description="The environment variable that holds a subscription's key."
+    )
+    timeout_seconds: float = Field(default=30, gt=0, description="How long to wait for the server.")
+    retries: int = Field(default=3, ge=0, le=10, description="How often to ask again when it is down or busy.")
+    retry_seconds: float = Field(default=10, ge=0, description="The wait before the first retry. It doubles each time.")
 
 
 def fetch_weather(service: OpenMeteo, start: pd.Timestamp, now: pd.Timestamp) -> pd.DataFrame:

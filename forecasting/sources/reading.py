@@ -19,26 +19,42 @@ class Reading(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    time: str | None = Field(None, description='The time column, or several that make it up, as in "Date,Hour".')
-    load: str | None = Field(None, description='The load column. Several ("A,B", "Meter*", "*") are one site each.')
-    site: str | None = Field(None, description="The column that names each row's site, meter or tag.")
-    name: str | None = Field(None, description='The name of the site where no column gives it; "load" by default.')
-    known: tuple[str, ...] = Field((), description="Columns known ahead of time, such as a weather forecast or a plan.")
-    issued: str | None = Field(None, description="The column that says when a weather forecast or plan was issued.")
-    text: str | None = Field(None, description="The column that holds each document's text.")
-    quality: str | None = Field(None, description="The column in which the source marks bad readings.")
-    good: tuple[str, ...] = Field((), description="The values of the quality column that mean a good reading.")
-    sheet: str | None = Field(None, description="The sheet of a workbook, or the file inside a zip archive.")
-    timezone: str | None = Field(None, description="The site's time zone, such as Europe/Berlin.")
-    clock: str | None = Field(None, description="The zone of the stamps if it is not the site's: UTC, or +01:00.")
-    stamps: Literal["start", "end"] | None = Field(None, description="Which end of its interval a stamp marks.")
-    interval: str | None = Field(None, description="The step (15min, 1h, 1d, 1mo), for files too short to show it.")
-    unit: str | None = Field(None, description="The load's unit: power such as kW, or energy per interval such as kWh.")
-    cumulative: bool | None = Field(None, description="Whether the load column is a register that counts up.")
-    encoding: str | None = Field(None, description="The text encoding, such as utf-8, cp1252 or gb18030.")
-    date_format: str | None = Field(None, description="How dates are spelled, such as %d/%m/%Y.")
-    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
-    max_megabytes: int = Field(1024, gt=0, description="A file that is larger, once unpacked, is refused.")
+    time: str | None = Field(
+        default=None, description='The time column, or several that make it up, as in "Date,Hour".'
+    )
+    load: str | None = Field(
+        default=None, description='The load column. Several ("A,B", "Meter*", "*") are one site each.'
+    )
+    site: str | None = Field(default=None, description="The column that names each row's site, meter or tag.")
+    name: str | None = Field(
+        default=None, description='The name of the site where no column gives it; "load" by default.'
+    )
+    known: tuple[str, ...] = Field(
+        default=(), description="Columns known ahead of time, such as a weather forecast or a plan."
+    )
+    issued: str | None = Field(
+        default=None, description="The column that says when a weather forecast or plan was issued."
+    )
+    text: str | None = Field(default=None, description="The column that holds each document's text.")
+    quality: str | None = Field(default=None, description="The column in which the source marks bad readings.")
+    good: tuple[str, ...] = Field(default=(), description="The values of the quality column that mean a good reading.")
+    sheet: str | None = Field(default=None, description="The sheet of a workbook, or the file inside a zip archive.")
+    timezone: str | None = Field(default=None, description="The site's time zone, such as Europe/Berlin.")
+    clock: str | None = Field(
+        default=None, description="The zone of the stamps if it is not the site's: UTC, or +01:00."
+    )
+    stamps: Literal["start", "end"] | None = Field(default=None, description="Which end of its interval a stamp marks.")
+    interval: str | None = Field(
+        default=None, description="The step (15min, 1h, 1d, 1mo), for files too short to show it."
+    )
+    unit: str | None = Field(
+        default=None, description="The load's unit: power such as kW, or energy per interval such as kWh."
+    )
+    cumulative: bool | None = Field(default=None, description="Whether the load column is a register that counts up.")
+    encoding: str | None = Field(default=None, description="The text encoding, such as utf-8, cp1252 or gb18030.")
+    date_format: str | None = Field(default=None, description="How dates are spelled, such as %d/%m/%Y.")
+    decimal: Literal[".", ","] | None = Field(default=None, description="The decimal mark.")
+    max_megabytes: int = Field(default=1024, gt=0, description="A file that is larger, once unpacked, is refused.")
 
     @classmethod
     def of(cls, **settings: Any) -> Self:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from forecasting.sources.dates import NO_TIME
-from forecasting.sources.table import Table
+from forecasting.sources.table import Table, counted
 
 Rows = np.ndarray | slice
 
@@ -55,5 +55,5 @@ def note_on_repeats(
             clashes[0],
         )
     if not len(clashes):
-        return [f"{len(dropped):,} rows are repeated, and count once."]
-    return [f"{len(clashes):,} values are followed by another for the same time, and the last in the file counts."]
+        return [f"Left out as duplicates: {counted(len(dropped), 'row')}."]
+    return [f"Left out: {counted(len(clashes), 'value')} whose time comes again, since the last in the file counts."]

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from forecasting.sources.names import IDENTIFIER, find_column, find_columns, listed, named, words_of
+from forecasting.sources.names import IDENTIFIER, bare, find_column, find_columns, listed, named, words_of
 from forecasting.sources.numbers import holds_numbers
 from forecasting.sources.reading import Reading
 from forecasting.sources.source_flags import find_quality_column
@@ -87,9 +87,15 @@ def _find_loads(table: Table, numeric: Sequence[str], reading: Reading) -> list[
 def find_site_column(table: Table, reading: Reading, names: str = SITE_NAMES) -> str | None:
     if reading.site:
         return find_column(table, reading.site, "--site")
-    found = None if reading.name else named(table, names)
-    # "Meter" may head the readings, and "Tag" is also German for "day".
-    return found if found and not holds_dates(table, found) and _holds_labels(table, found) else None
+    found = None if reading.name else named(table, names, (name for name in table.names if name != reading.load))
+    # "Tag" is also German for "day", and "Meter" may head the readings themselves.
+    if found is None or holds_dates(table, found) or not _holds_labels(table, found):
+        return None
+    cells = table.words(found)
+    is_reading = (
+        bare(found) in ("meter", "feeder") and holds_numbers(table, found) and 2 * len(set(cells)) > len(cells) + 1
+    )
+    return None if is_reading else found
 
 
 def _holds_labels(table: Table, name: str) -> bool:

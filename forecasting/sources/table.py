@@ -28,6 +28,7 @@ class Table:
     preamble: Sequence[Sequence[str]] = ()
     separator: str | None = None
     encoding: str | None = None
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def from_cells(cls, source: str, cells: pa.Table) -> Self:
@@ -45,7 +46,8 @@ class Table:
         return cls.from_cells(source, pa.table({name: column_of(values) for name, values in columns.items()}))
 
     @classmethod
-    def from_frame(cls, source: str, frame: pd.DataFrame) -> Self:
+    def from_frame(cls, source: str, frame: pd.DataFrame | pd.Series) -> Self:
+        frame = pd.DataFrame(frame)
         if any(frame.index.names) or isinstance(frame.index, pd.DatetimeIndex | pd.PeriodIndex):
             unnamed = [name or "time" for name in frame.index.names]
             frame = frame.reset_index(names=unnamed, drop=set(unnamed) <= set(frame.columns))
@@ -185,6 +187,10 @@ def distinct_names(names: Sequence[str]) -> list[str]:
     names = [_SPACES.sub(" ", name).strip() or f"column {number}" for number, name in enumerate(names, 1)]
     counts = Counter(names)
     return [name if counts[name] == 1 else f"{name} #{number}" for number, name in enumerate(names, 1)]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)
 
 
 def quoted(cell: str) -> str:

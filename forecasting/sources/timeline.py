@@ -15,13 +15,14 @@ from forecasting.sources.intervals import Placing, late_midnights, microseconds,
 from forecasting.sources.names import END, START, words_of
 from forecasting.sources.reading import Reading, spell_step
 from forecasting.sources.repeats import rows_by_series
-from forecasting.sources.table import Table, quoted
+from forecasting.sources.table import Table, counted, quoted
 from forecasting.sources.time_columns import stated_clock
 from forecasting.sources.zones import find_zone
 
 _SUMMARY = re.compile(
     r"(\w+ ?)?total|(sum(me)?|avg|average|mean|m(ax|in)(imum)?)\b|gesamt|mittel|[合总]计|平均|#", re.IGNORECASE
 )
+_FIRST_DAYS_OF_CLOCKS = np.array(["1899-12-30", "1899-12-31", "1900-01-01", "1970-01-01"], "datetime64[D]").astype(int)
 _NOT_STATED = re.compile(r"|-+|#?n/?a|na[nt]|null|none|tb[ad]|unknown", re.IGNORECASE)
 
 
@@ -43,7 +44,8 @@ def dated_rows(table: Table, stamps: Stamps, times: Sequence[str], values: Seque
     last_dated = len(dated) - 1 - int(np.argmax(dated[::-1])) if dated.any() else len(dated)
     doubtful = replace(table, cells=table.cells.take(undated))
     cells = {name: [cell.strip() for cell in doubtful.text(name).to_pylist()] for name in table.names}
-    for at, position in enumerate(undated):
+    summaries = []
+    for at, position in enumerate(undated.tolist()):
         row = {name: column[at] for name, column in cells.items()}
         stamp = " ".join(row[name] for name in times).strip()
         if all(name.lower().startswith(cell.lower().lstrip("\ufeff")) for name, cell in row.items()):
@@ -52,8 +54,13 @@ def dated_rows(table: Table, stamps: Stamps, times: Sequence[str], values: Seque
             raise table.error("another table begins here, with other columns. Keep one table in a file.", position)
         is_summary = not stamp.startswith("##") and any(map(_SUMMARY.match, (stamp, *list(row.values())[:2])))
         is_footer = position > last_dated and not stamp[:1].isdigit()
-        if any(re.search(r"\d", row[name]) for name in values) and not is_summary and not is_footer:
-            raise unreadable_date(table, times[0], stamp, position)
+        if any(re.search(r"\d", row[name]) for name in values):
+            if not is_summary and not is_footer:
+                raise unreadable_date(table, times[0], stamp, position)
+            summaries.append(f"row {table.rows[position]}, {quoted(stamp)}")
+    if summaries:
+        note = f"Left out as totals or footers: {counted(len(summaries), 'row')} without a date ({summaries[0]})."
+        table = replace(table, notes=(*table.notes, note))
     if not dated.any():
         raise table.error("there are no rows with a date. Export it again, or set --time.")
     return table.keep(dated), stamps[dated]
@@ -88,7 +95,7 @@ def place(
     table: Table, times: Sequence[str], stamps: Stamps, series: np.ndarray, reading: Reading, values: np.ndarray
 ) -> Timeline:
     """`values` shows which rows only hold a skipped hour's place."""
-    notes = []
+    notes = list(table.notes)
     zoned, written = _with_zone(table, times, stamps, reading)
     if reading.timezone is None and zoned.timezone == "UTC":
         notes.append("No time zone was given, so days and holidays follow UTC. Give the site's with --timezone.")
@@ -102,14 +109,10 @@ def place(
         stamps.wall[late] += DAY
         notes.append("00:00 at the end of a day is read as 24:00.")
 
-    words = words_of(" ".join(times))
-    suggested = (
-        "end" if stamps.marks in ("end", "count") or (END.search(words) and not START.search(words)) else "start"
-    )
-    marks = {"range": "start", "count": "end"}.get(stamps.marks or "", reading.stamps or suggested)
-    ends = marks == "end" and not reading.cumulative
     steps = [step_of(stamps.wall[rows], microseconds(reading.duration)) for rows in groups]
     usual = max(set(steps) - {None}, key=steps.count, default=None)
+    marks = _marked_edge(times, stamps, reading, usual)
+    ends = marks == "end" and not reading.cumulative
     if usual is None and ends:
         raise table.error(
             "one stamp does not show how long its interval is. Give --interval, such as --interval 15min."
@@ -121,9 +124,33 @@ def place(
         time[rows] = placing.starts(stamps[rows], step or usual)
     if len(skipped := np.flatnonzero(time == NO_TIME)):
         _check_skipped(table, stamps, skipped, values, written)
+    if len(unset := _unset_clocks(stamps.wall)):
+        time[unset] = NO_TIME
+        notes.append(
+            f"Left out: {counted(len(unset), 'row')} dated by a clock that was not set (row {table.rows[unset[0]]})."
+        )
     step_name = reading.interval or (spell_step(pd.Timedelta(microseconds=usual)) if usual else None)
     understood = zoned.completed(stamps=marks, interval=step_name, date_format=reading.date_format or stamps.format)
     return Timeline(time, understood, tuple(notes))
+
+
+def _marked_edge(times: Sequence[str], stamps: Stamps, reading: Reading, step: int | None) -> str:
+    """A range or a count from 1 leaves no choice. Otherwise the setting decides, and then the file's hints."""
+    if stamps.marks in ("range", "count"):
+        return "start" if stamps.marks == "range" else "end"
+    words = words_of(" ".join(times))
+    is_one_day = step == DAY and not stamps.timed.any()  # its "end date" is that day itself
+    is_named_end = END.search(words) and not START.search(words) and not is_one_day
+    return reading.stamps or ("end" if stamps.marks == "end" or is_named_end else "start")
+
+
+def _unset_clocks(wall: np.ndarray) -> np.ndarray:
+    """The rows dated 1900 or 1970 by a logger whose clock was not set, years before any other row."""
+    early = np.flatnonzero(wall < 2 * DAY)
+    is_unset = np.isin(wall[early] // DAY, _FIRST_DAYS_OF_CLOCKS)
+    if is_unset.all() and 0 < len(early) < len(wall) and np.delete(wall, early).min() > 10 * 365 * DAY:
+        return early
+    return early[:0]
 
 
 def _check_skipped(table: Table, stamps: Stamps, skipped: np.ndarray, values: np.ndarray, zone: str) -> None:
@@ -147,7 +174,8 @@ def moments(table: Table, column: str, reading: Reading, at_day_end: bool) -> np
     stamps = read_stamps(table, table.cells[column], reading, is_series=False)
     dated = stamps.wall != NO_TIME
     if not dated.all():
-        for position, cell in zip(np.flatnonzero(~dated), table.text(column).filter(~dated).to_pylist(), strict=True):
+        cells = table.text(column).filter(~dated).to_pylist()
+        for position, cell in zip(np.flatnonzero(~dated).tolist(), cells, strict=True):
             if not _NOT_STATED.fullmatch(cell.strip()):
                 raise unreadable_date(table, column, cell, position)
     instants = stamps.wall.copy()

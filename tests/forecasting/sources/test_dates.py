@@ -138,3 +138,14 @@ def test_a_single_end_stamp_needs_the_interval(read):
     with pytest.raises(InputError, match="--interval"):
         read("time,load\n2024-03-15 01:00,1\n", stamps="end")
     assert clock_times(read("time,load\n2024-03-15 01:00,1\n", stamps="end", interval="15min")) == "00:45"
+
+
+@pytest.mark.parametrize(("header", "days", "start"), [("week ending", (7, 14), 1), ("end date", (7, 8), 7)])
+def test_a_period_that_ends_on_a_date_includes_that_date(read, header, days, start):
+    found = read(table(f"{header},load", [f"2024-01-{day:02}" for day in days], "12"))
+    assert times(found)[0] == f"2024-01-{start:02} 00:00"
+
+
+def test_an_hour_column_beside_full_stamps_is_not_added_to_them(read):
+    hours = pd.date_range("2024-01-01", periods=24 * 60, freq="h")
+    assert times(read(table("time,hour,load", hours, hours.hour, [1] * len(hours))))[-1] == "2024-02-29 23:00"

@@ -163,3 +163,24 @@ def test_a_frame_brings_its_index_and_time_zone():
     found = load_from_frame(pd.DataFrame({"kW": [1.5, "n/a"]}, index), Reading(name="plant"))
     assert (times(found), by_site(found)) == (["2024-03-14 15:00"], {"plant": [1.5]})
     assert found.reading.timezone == "Asia/Seoul"
+
+
+def test_a_total_that_is_left_out_is_mentioned(read):
+    assert "1 row without a date (row 5, 'Sum')" in read(f"time,load\n{ROWS}Sum,6\n").describe()
+
+
+def test_a_row_from_a_clock_that_was_not_set_is_left_out(read):
+    found = read(f"time,load\n1970-01-01 00:00:07,0\n{ROWS}")
+    assert values(found) == [1, 2, 3]
+    assert "clock that was not set (row 2)" in found.describe()
+
+
+def test_a_column_of_readings_called_meter_names_no_sites(read):
+    assert by_site(read(table("time,pf,meter", ROWS.splitlines(), [500, 510, 530]), load="Meter")) == {
+        "load": [500, 510, 530]
+    }
+
+
+def test_a_merged_heading_names_each_unit_below_it(read):
+    found = read("Date,Mill,,Kiln,\n,kW,kvar,kW,kvar\n2024-03-15,1,2,3,4\n", load="*[kW]")
+    assert by_site(found) == {"Mill [kW]": [1], "Kiln [kW]": [3]}

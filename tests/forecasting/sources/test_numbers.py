@@ -89,3 +89,8 @@ def test_energy_among_power_is_refused(read):
 )
 def test_the_unit_comes_from_the_header(read, header, unit):
     assert read(export(["1"], header=header)).reading.unit == unit
+
+
+def test_a_suffix_that_is_no_unit_of_load_is_refused(read):
+    with pytest.raises(InputError, match=r"row 3: '1\.5k' in column 'load' has an unknown unit"):
+        read(export(["900", "1.5k"]))
