@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from assets.dispatch.site_plan import SitePlan
-from assets.dispatch.wording import action_lines, changes
+from assets.dispatch.wording import action_lines, assurance, changes
 from orchestration.table_output import print_table
 
 _ROWS, _MOST_COLUMNS, _MARGIN = 6, 96, 9
@@ -22,12 +22,12 @@ def print_plan(plan: SitePlan, timezone: str) -> None:
     print_table(action_lines(plan.actions, timezone))
     print(f"\n{_draw(plan.load, timezone)}\n")
     print_table(changes(summary))
-    print(
-        f"\nThe {summary['objective']} is within {summary['solver_gap']:.2%} of the lowest possible. {summary['note']}"
-    )
+    print(f"\n{assurance(summary)}")
+    if summary["note"]:
+        print(summary["note"])
     if not plan.is_published:
         print("This plan is not published yet; `wattcast run` does that.")
-    print("A plan is advice: nothing controls equipment.\n")
+    print()
 
 
 def _draw(load: pd.DataFrame, timezone: str) -> str:

@@ -27,6 +27,13 @@ def changes(summary: pd.Series) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["expected", "before", "after", "change"])
 
 
+def assurance(summary: pd.Series) -> str:
+    gap = summary["solver_gap"]
+    distance = "is the lowest possible" if gap < 5e-5 else f"is within {gap:.2%} of the lowest possible"
+    proof = f"The {summary['objective']} {distance}" if gap < 1 else "Time ran out before anything was proven"
+    return f"{proof}. A plan is advice: nothing controls equipment."
+
+
 def _instruction(action: pd.Series) -> str:
     if pd.notna(action["turndown_mw"]):
         return f"turn down by {action['turndown_mw']:.3g} MW"

@@ -1,6 +1,7 @@
 """What the report shows of each site and track. Each table is read once for the whole fleet."""
 
 import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +14,7 @@ from assets.dispatch.tables import DISPATCH_SUMMARY
 from assets.project import Project
 from assets.training.store import CARD_FILE
 from forecasting.errors import InputError
+from forecasting.features.input_columns import INPUT_GROUP
 
 SCORED_DAYS = 30
 NOTICES = 3
@@ -40,7 +42,8 @@ select
 from sites cross join (select unnest(?::varchar[]) as track) as tracks
 left join newest using (site, track)
 left join spans using (site, track)
-left join trained_models as models on (models.site, models.track, models.version) = (sites.site, tracks.track, model_version)
+left join trained_models as models
+    on (models.site, models.track, models.version) = (sites.site, tracks.track, model_version)
 left join mlflow_runs as runs on (runs.site, runs.track, runs.version) = (sites.site, tracks.track, model_version)
 """
 _ACCURACY = f"""
@@ -199,5 +202,6 @@ def _by(key: list[str], rows: pd.DataFrame) -> Callable[[pd.Series], pd.DataFram
 
 def _drivers(project: Project, model_folder: object) -> dict[str, float]:
     if isinstance(model_folder, str) and (card := project.folder / model_folder / CARD_FILE).exists():
-        return json.loads(card.read_text(encoding="utf-8"))["importances"]
+        shares = json.loads(card.read_text(encoding="utf-8"))["importances"]
+        return {re.sub(f"^{INPUT_GROUP}(.*)", r"\1 (input)", name): share for name, share in shares.items()}
     return {}

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
+from forecasting.day_kinds import WORKING, describe_days
 from forecasting.dispatch.furnace import Furnace, Heat
 from forecasting.dispatch.households import Households
 from forecasting.dispatch.intervals import MINUTE, Intervals
@@ -18,6 +19,7 @@ from forecasting.dispatch.mill import Mill
 from forecasting.dispatch.plant import Plant
 from forecasting.dispatch.problem import Actions
 from forecasting.dispatch.tariff import Tariff
+from forecasting.site import Site
 
 TIMEZONE, COUNTRY, STEP_MINUTES = "Asia/Singapore", "SG", 15
 STEELWORKS, HOMES, BASE_LOAD, PARK = "simulated-steelworks", "simulated-homes", "simulated-base-load", "simulated-park"
@@ -64,7 +66,8 @@ class SimulatedPark:
         self._swings = random.uniform(-0.1, 0.1, (len(PLANT.furnaces), count))
         self._rolling_pace = np.clip(1 + _drift(random, count, 0.12, 3), 0, None)
         self._on_rate = self.intervals.sample(HOUSEHOLDS.on_rate) * (1 + _drift(random, count, 0.04, 8))
-        working_day = np.asarray(times.dayofweek < 5) * np.exp(-(((hour - 13) / 5) ** 4))
+        kinds = describe_days(Site(PARK, TIMEZONE, COUNTRY), times.tz_localize(None).to_numpy()).kind
+        working_day = (kinds == WORKING) * np.exp(-(((hour - 13) / 5) ** 4))
         self._base_load = 285 + 22 * working_day + 1.5 * (self.temperature - 29) + _drift(random, count, 3, 24)
         for outage in self.outages:
             if outage.equipment not in PLANT.furnaces:

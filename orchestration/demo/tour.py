@@ -17,8 +17,7 @@ from orchestration.demo.park import DAY, PARK, TIMEZONE, SimulatedPark
 from orchestration.table_output import print_table
 
 HISTORY_DAYS, REPLAYED_DAYS = 70, 6
-# Plans and weather reach this far ahead, so that `wattcast up` has something to forecast on the next days too.
-PLANNED_DAYS = 3
+PLANNED_DAYS = 3  # today, tomorrow, and the day whose first heats bind tomorrow's last
 
 
 def run_demo(folder: Path) -> int:
