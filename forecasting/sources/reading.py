@@ -98,6 +98,16 @@ class Reading(BaseModel):
         return codecs.lookup(encoding).name
 
 
+def with_keys_for_flags(error: InputError) -> str:
+    """A reader's message for someone who edits wattcast.toml, where --date-format is called date_format."""
+    flags = "|".join(name.replace("_", "-") for name in Reading.model_fields)
+    message = str(error).replace("--cumulative or --no-cumulative", "--cumulative true or false")
+    message, count = re.subn(
+        rf"(?<= )--({flags})\b(=?)", lambda flag: f"`{flag[1].replace('-', '_')}`{' ' * len(flag[2])}", message
+    )
+    return message + " (Settings go in wattcast.toml.)" * bool(count)
+
+
 def parse_duration(text: str) -> pd.Timedelta:
     return MONTH if text == MONTHLY else pd.Timedelta(text.replace("d", "D"))
 

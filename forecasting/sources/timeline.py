@@ -180,8 +180,13 @@ def moments(table: Table, column: str, reading: Reading, at_day_end: bool) -> np
                 raise unreadable_date(table, column, cell, position)
     instants = stamps.wall.copy()
     if dated.any():
-        table, stamps = table.keep(dated), stamps[dated]
-        wall = stamps.wall + DAY * (at_day_end & ~stamps.timed)
-        plain = Clock(find_zone(_with_zone(table, [column], stamps, reading)[1]), wall).first_instants(wall)
-        instants[dated] = np.where(stamps.offset == NO_OFFSET, plain, wall - stamps.offset.astype(np.int64) * SECOND)
+        stamps = stamps[dated]
+        stamps = replace(stamps, wall=stamps.wall + DAY * (at_day_end & ~stamps.timed))
+        instants[dated] = first_instants(table.keep(dated), [column], stamps, reading)
     return instants
+
+
+def first_instants(table: Table, times: Sequence[str], stamps: Stamps, reading: Reading) -> np.ndarray:
+    """For stamps that all have a date. A time that the clock shows twice is its first."""
+    plain = Clock(find_zone(_with_zone(table, times, stamps, reading)[1]), stamps.wall).first_instants(stamps.wall)
+    return np.where(stamps.offset == NO_OFFSET, plain, stamps.wall - stamps.offset.astype(np.int64) * SECOND)
