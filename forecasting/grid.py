@@ -32,7 +32,7 @@ class Grid:
         own = _name_step(minutes)
         track = replace(track, step=track.step or own)
         if minutes == WEEK_MINUTES:
-            track = replace(track, week_start=WEEKDAYS[wall.dayofweek])
+            track = replace(track, week_start=WEEKDAYS[wall.day_of_week])
         grid = cls(track, timezone)
         if grid.step.longest_minutes < minutes:
             raise InputError(f"The step {track.step} is finer than the readings, which come every {own}.")

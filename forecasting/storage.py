@@ -4,6 +4,7 @@ import dataclasses
 import importlib
 import io
 import json
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +21,13 @@ def save(result: object, path: Path) -> None:
     arrays: dict[str, Any] = {}
     tree = json.dumps({"format": FORMAT_VERSION, "result": _encode(result, arrays)})
     with path.open("wb") as file:
-        np.savez(file, allow_pickle=False, tree=np.frombuffer(tree.encode(), np.uint8), **arrays)
+        # Boosters are text and shrink to a third; arrays of floats would hardly shrink.
+        np.savez(file, allow_pickle=False, tree=np.frombuffer(zlib.compress(tree.encode(), 1), np.uint8), **arrays)
 
 
 def load(path: Path) -> Any:
     with np.load(path, allow_pickle=False) as arrays:
-        tree = json.loads(arrays["tree"].tobytes())
+        tree = json.loads(zlib.decompress(arrays["tree"].tobytes()))
         if tree["format"] > FORMAT_VERSION:
             raise InputError(f"{path} was written by a newer Wattcast. Upgrade to read it.")
         return _decode(tree["result"], arrays)

@@ -117,7 +117,7 @@ class Track:
         if (step := self.step_span) and step.months:
             days = days[days.day == 1]
         elif step and step.minutes == WEEK_MINUTES:
-            days = days[days.dayofweek == WEEKDAYS.index(self.week_start)]
+            days = days[days.day_of_week == WEEKDAYS.index(self.week_start)]
         origins = from_wall(days + pd.Timedelta(hours=self.clock.hour, minutes=self.clock.minute), timezone)
         return origins[(origins >= start) & (origins < end)]
 

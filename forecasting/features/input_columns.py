@@ -47,6 +47,11 @@ def input_columns(profiles: Profiles, scale: InputScale) -> Columns:
     return finite(INPUT_GROUP + scale.name, (_known if scale.known else _observed)(profiles, series, scale))
 
 
+def is_plain_value(column: str) -> bool:
+    """Whether the column holds an input itself, and not how it differs from the usual."""
+    return column.startswith(INPUT_GROUP) and column.endswith("value")
+
+
 def _observed(profiles: Profiles, series: np.ndarray, scale: InputScale) -> Columns:
     windows = profiles.windows
     anomaly = series - profiles.usual(series, profiles.weights)
@@ -87,6 +92,6 @@ def _known(profiles: Profiles, series: np.ndarray, scale: InputScale) -> Columns
     if grid.is_intraday:
         by_day = profiles.fold(series)[:, profiles.target_cycle[0] :]
         day = profiles.target_cycle - profiles.target_cycle[0]
-        columns["daily high"] = np.fmax.reduce(by_day, axis=-1)[:, day]
-        columns["daily mean"] = mean_of(by_day)[:, day, 0]
+        columns["daily high value"] = np.fmax.reduce(by_day, axis=-1)[:, day]
+        columns["daily mean value"] = mean_of(by_day)[:, day, 0]
     return columns

@@ -5,7 +5,7 @@ import numpy as np
 from forecasting.features.profiles import Profiles, mean_of, moving_mean, or_else, row_quantiles
 from forecasting.features.table import Columns, Table, finite
 
-_ANALOGUES = 10
+_ANALOGUES, _DAY_PARTS = 10, 8
 ANALOGUE_LEVELS = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
 
 
@@ -24,6 +24,7 @@ def load_table(profiles: Profiles, typical_scale: float) -> Table:
     table = Table(baseline, scale, {})
     return table.extended(
         finite("recent deviation", recent_means(profiles, deviation))
+        | finite("carried deviation", _carried(profiles, table, deviation, usual))
         | finite("earlier days", _earlier_days(profiles, table, deviation))
         | finite("profile", _shapes(profiles, table, level))
         | finite("spread", _spreads(profiles, table, deviation))
@@ -41,6 +42,24 @@ def recent_means(profiles: Profiles, deviation: np.ndarray) -> Columns:
     columns, longer = {}, np.zeros((len(deviation), 1), np.float32)
     for span in sorted(set(spans), reverse=True):
         longer = columns[f"last {span} steps"] = or_else(mean_of(deviation[:, seen - span : seen]), longer)
+    return columns
+
+
+def _carried(profiles: Profiles, table: Table, deviation: np.ndarray, usual: np.ndarray) -> Columns:
+    """Recent deviations as they may last: fading with the lead, or in proportion to the usual load."""
+    windows = profiles.windows
+    grid, seen = windows.grid, windows.seen
+    if not grid.is_intraday:
+        return {}
+    hours = (windows.blind + np.arange(1, windows.horizon + 1)) * grid.step.minutes / 60
+    columns = {}
+    for span, fade in ((0, 0.7), (0.5, 3), (2, 10)):
+        recent = mean_of(deviation[:, seen - grid.steps_in(span) : seen])
+        columns[f"fading over {fade} h"] = recent * np.exp(-hours / fade)
+    for span in (3, 24):
+        newest = slice(seen - grid.steps_in(span), seen)
+        share = mean_of(deviation[:, newest]) / (mean_of(np.abs(usual[:, newest])) + 0.3 * table.scale)
+        columns[f"in proportion over {span} h"] = share * (table.baseline - mean_of(table.baseline))
     return columns
 
 
@@ -70,6 +89,9 @@ def _earlier_days(profiles: Profiles, table: Table, deviation: np.ndarray) -> Co
         ("season", profiles.latest_like(period=grid.season)),
     ):
         columns[f"{name} deviation"] = around[:, lagged - start]
+    if grid.is_intraday:
+        parts = np.array_split(deviation[:, windows.seen - grid.cycle : windows.seen], min(_DAY_PARTS, grid.cycle), 1)
+        columns |= {f"part {index} of the last day": mean_of(part) for index, part in enumerate(parts[1:-1], 1)}
     if grid.has_days:
         columns["a year ago"] = _year_ago(profiles) * table.baseline / table.scale
     return columns

@@ -83,7 +83,7 @@ class Profiles:
 
     @cached_property
     def _has_load(self) -> np.ndarray:
-        return (~np.isnan(self.fold(self.windows.load))).astype(np.float32)
+        return ~np.isnan(self.fold(self.windows.load))
 
     def fold(self, series: np.ndarray) -> np.ndarray:
         """(N, up to D x P) as (N, D, P)."""
@@ -94,11 +94,11 @@ class Profiles:
     def usual(self, series: np.ndarray, weights: np.ndarray, start: int = 0) -> np.ndarray:
         """(N, L + H - start) the weighted mean at columns from `start` on, over cycles whose load was seen."""
         folded, skipped = self.fold(series), start // self.period
-        missing = np.isnan(folded)
-        folded[missing] = 0
+        counted = self._has_load & ~np.isnan(folded)
+        np.copyto(folded, 0, where=~counted)
         weights = weights[:, skipped:]
         with np.errstate(invalid="ignore"):
-            means = (weights @ (folded * self._has_load)) / (weights @ (self._has_load * ~missing))
+            means = (weights @ folded) / (weights @ counted.astype(np.float32))
         offset = skipped * self.period
         return means.reshape(len(series), -1)[:, start - offset : self.windows.lookback + self.windows.horizon - offset]
 
@@ -118,17 +118,18 @@ def mean_of(values: np.ndarray, axis: int = -1) -> np.ndarray:
 
 
 def moving_mean(values: np.ndarray, back: int, ahead: int = 0) -> np.ndarray:
-    """Mean along the last axis from `back` steps before to `ahead` after, of the values that are present."""
-    present, columns = ~np.isnan(values), np.arange(values.shape[-1])
-    low, high = np.maximum(columns - back, 0), np.minimum(columns + ahead + 1, len(columns))
+    """(N, T) means from `back` steps before to `ahead` after, of the values that are present."""
+    width, missing = back + ahead + 1, np.isnan(values)
 
     def window_sum(terms: np.ndarray) -> np.ndarray:
-        running = np.zeros((*terms.shape[:-1], len(columns) + 1))
-        np.cumsum(terms, axis=-1, out=running[..., 1:])
-        return running[..., high] - running[..., low]
+        running = np.pad(terms.astype(np.float64), ((0, 0), (back + 1, ahead)))
+        np.cumsum(running, axis=1, out=running)
+        return (running[:, width:] - running[:, :-width]).astype(np.float32)
 
-    with np.errstate(invalid="ignore", divide="ignore"):
-        return (window_sum(np.where(present, values, 0)) / window_sum(present)).astype(np.float32)
+    if not missing.any():
+        return window_sum(values) / window_sum(~missing[:1])
+    with np.errstate(invalid="ignore"):
+        return window_sum(np.where(missing, 0, values)) / window_sum(~missing)
 
 
 def or_else(values: np.ndarray, fallback: np.ndarray | float) -> np.ndarray:

@@ -15,7 +15,7 @@ Scores: TypeAlias = NDArray[np.float64]  # columns
 
 FEWEST_ROWS = 10
 SAMPLED_ROWS = 4000  # MIC's cost grows with about the 1.8th power of the rows
-KERNEL_ROWS = 800  # a year of quarter-hours would make a kernel of 10 GB
+KERNEL_ROWS = 600  # a year of quarter-hours would make a kernel of 10 GB
 LEADING_VARIANCE = 0.85
 KERNEL_BINS = 10
 
@@ -44,19 +44,18 @@ def spearman_scores(inputs: ArrayLike, target: ArrayLike) -> Scores:
 
 
 def kernel_pca_scores(inputs: ArrayLike, target: ArrayLike) -> Scores:
-    """The share of the leading kernel components' variance that each input explains.
+    """The share of the variance of each input's leading kernel components that the target explains.
 
-    Kernel PCA ranks components, not inputs, hence the second step. The target is one of the kernel's columns, so
-    that the components lean towards what moves with it.
+    Each input has a kernel of its own: in a shared one, inputs that move together lead, whatever the target does.
     """
     table, load = aligned(inputs, target)
-    rows = sample_rows(np.isfinite(load), KERNEL_ROWS)
-    table, scores = table[rows], np.zeros(table.shape[1])
-    usable = [index for index, column in enumerate(table.T) if _varies(column)]
-    if usable and _varies(load[rows]):
-        components = _leading_components(np.column_stack([table[:, usable], load[rows]]))
-        scores[usable] = [_share_explained(components, table[:, index]) for index in usable]
-    return scores
+
+    def score(column: Column) -> float:
+        rows = sample_rows(np.isfinite(column) & np.isfinite(load), KERNEL_ROWS)
+        usable = _varies(column[rows]) and _varies(load[rows])
+        return _share_explained(_leading_components(column[rows]), load[rows]) if usable else 0.0
+
+    return np.array([score(column) for column in table.T], dtype=np.float64)
 
 
 SELECTORS: Mapping[str, Selector] = {"mic": mic_scores, "spearman": spearman_scores, "kernel-pca": kernel_pca_scores}
@@ -106,12 +105,9 @@ def _centred_ranks(values: Column) -> Column:
     return (np.cumsum(sizes) - sizes / 2 - len(values) / 2)[group]
 
 
-def _leading_components(table: Table) -> Table:
+def _leading_components(column: Column) -> Table:
     """Rows x components of the centred radial-basis kernel, each scaled by the root of its variance."""
-    table = np.where(np.isfinite(table), table, np.nan)
-    standardised = np.nan_to_num((table - np.nanmean(table, axis=0)) / np.nanstd(table, axis=0))
-    norms = np.square(standardised).sum(axis=1)
-    kernel = np.exp((2 * standardised @ standardised.T - norms - norms[:, np.newaxis]) / table.shape[1])
+    kernel = np.exp(-np.square(np.subtract.outer(column, column)) / column.var())
     kernel -= kernel.mean(axis=0)
     kernel -= kernel.mean(axis=1, keepdims=True)
     variances, vectors = np.linalg.eigh(kernel)
@@ -121,8 +117,6 @@ def _leading_components(table: Table) -> Table:
 
 def _share_explained(components: Table, column: Column) -> float:
     """The variance of the components' means over the column's deciles, as a share of all their variance."""
-    present = np.isfinite(column)
-    centred = components[present] - components[present].mean(axis=0)
-    bins = np.floor(KERNEL_BINS * _centred_ranks(column[present]) / present.sum())
-    between = sum(np.square(centred[bins == label].sum(axis=0)).sum() / np.sum(bins == label) for label in set(bins))
+    bins = np.floor(KERNEL_BINS * _centred_ranks(column) / len(column))
+    between = sum(np.square(components[bins == label].sum(axis=0)).sum() / np.sum(bins == label) for label in set(bins))
     return float(between / np.square(components).sum())

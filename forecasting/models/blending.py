@@ -7,6 +7,7 @@ import numpy as np
 
 _MAX_ROWS = 6_000
 _MOVES = (0.2, 0.1, 0.05, 0.025)
+_CHANCE_STRETCH = 0.3
 _STRETCH_LIMITS = (0.5, 4.0)
 
 
@@ -36,7 +37,9 @@ class Blend:
         members, actual = members.reshape(len(members), -1, len(levels))[:, rows], actual.ravel()[rows]
         weights = _best_weights(members, actual, levels, np.array(self.weights), trust / origins)
         stretch = covering_stretch(_mix(members, weights), actual, levels)
-        share = origins / (origins + trust)
+        # A small change in the errors' size is probably chance, and a large one is not.
+        evidence = origins * (1 + (np.log(stretch / self.stretch) / _CHANCE_STRETCH) ** 2 * origins / trust)
+        share = evidence / (evidence + trust)
         return type(self)(tuple(weights.tolist()), float(stretch**share * self.stretch ** (1 - share)))
 
 

@@ -6,86 +6,104 @@ from typing import Self
 import numpy as np
 
 from forecasting.features.load_columns import ANALOGUE_LEVELS
+from forecasting.features.profiles import mean_of, moving_mean, or_else
+from forecasting.features.table import Table
 from forecasting.models.member import Samples
 
 _MAX_ROWS = 12_000
 _ITERATIONS = 12
-_ORIGINS_OF_DOUBT = 12
+_RIDGE_ORIGINS = 1.8
+_POOLED_ORIGINS = 4
 
 
 @dataclass(frozen=True)
 class Calibration:
     """Each level is the member's median plus a weighted sum of signs of uncertainty, so width follows the situation."""
 
+    lead_errors: np.ndarray  # (1, H) the usual size of the error
     coefficients: np.ndarray  # (Q, G)
 
     @classmethod
     def fit(cls, samples: Samples, unseen: np.ndarray, seed: int) -> Self:
-        median, shared, own = _signs(samples, unseen)
-        errors = samples.gap - median
+        gaps = _as_gaps(samples.table, unseen)
+        errors = samples.gap - _median(samples, gaps)
         usable = ~np.isnan(errors)
-        origins = np.count_nonzero(usable.any(axis=1))
+        origins, lead_errors = np.count_nonzero(usable.any(axis=1)), _lead_errors(samples, errors)
+        shared, own = _signs(samples, gaps, lead_errors)
         rows = np.random.default_rng(seed).permutation(np.flatnonzero(usable))[:_MAX_ROWS]
         errors, shared, own = errors.ravel()[rows], *(part.reshape(errors.size, -1)[rows] for part in (shared, own))
-        size = max(float(np.abs(errors).mean()), 1e-6) if len(rows) else 1.0
+
+        # With few origins, stay near the member's own quantiles or, without any, near its plain errors by lead.
         coefficients = np.zeros((len(samples.levels), shared.shape[1] + 2))
-        for index, level in enumerate(samples.levels):
+        coefficients[:, -1] = 1
+        if origins and gaps.shape[-1] == 1:
+            coefficients[:, 0] = np.quantile(errors / shared[:, 0], samples.levels) - np.median(errors / shared[:, 0])
+        for index, level in enumerate(samples.levels if origins else ()):
             design = np.column_stack([shared, own[:, 2 * index : 2 * index + 2]])
-            # With few origins, stay near the member's own quantiles or, without any, near the plain errors.
-            if unseen.shape[-1] > 1:
-                coefficients[index, -1] = 1
-            elif len(rows):
-                coefficients[index, 0] = np.quantile(errors, level) - np.median(errors)
-            if len(rows):
-                coefficients[index] = _regress(
-                    design, errors, level, coefficients[index], size, _ORIGINS_OF_DOUBT / origins
-                )
-        return cls(coefficients.astype(np.float32))
+            coefficients[index] = _regress(design, errors, level, coefficients[index], _RIDGE_ORIGINS / origins)
+        return cls(lead_errors, coefficients.astype(np.float32))
 
     def apply(self, samples: Samples, forecast: np.ndarray) -> np.ndarray:
         """(N, H, Q) ordered quantiles of the gap."""
-        median, shared, own = _signs(samples, forecast)
+        gaps = _as_gaps(samples.table, forecast)
+        shared, own = _signs(samples, gaps, self.lead_errors)
         offsets = shared @ self.coefficients[:, :-2].T + (own * self.coefficients[:, -2:]).sum(-1)
-        return np.sort(median[..., None] + offsets, axis=-1)
+        return np.sort(_median(samples, gaps)[..., None] + offsets, axis=-1)
 
 
-def _signs(samples: Samples, forecast: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The median (N, H), signs shared by all levels (N, H, G - 2), and two for each level (N, H, Q, 2)."""
-    table, levels = samples.table, np.array(samples.levels)
-    gaps = (forecast - table.baseline[..., None]) / table.scale[..., None]
-    median = gaps[..., samples.levels.index(0.5) if gaps.shape[-1] > 1 else 0]
+def _as_gaps(table: Table, forecast: np.ndarray) -> np.ndarray:
+    return (forecast - table.baseline[..., None]) / table.scale[..., None]
+
+
+def _median(samples: Samples, gaps: np.ndarray) -> np.ndarray:
+    return gaps[..., samples.levels.index(0.5) if gaps.shape[-1] > 1 else 0]
+
+
+def _lead_errors(samples: Samples, errors: np.ndarray) -> np.ndarray:
+    grid, size = samples.windows.grid, np.abs(errors)
+    reach = round(30 / grid.step.longest_minutes)
+    overall = np.nan_to_num(mean_of(size.reshape(1, -1)))
+    by_lead = or_else(moving_mean(mean_of(size, axis=0), reach, reach), overall)
+    pooled = _POOLED_ORIGINS / (_POOLED_ORIGINS + np.count_nonzero(~np.isnan(size).all(axis=1)))
+    return ((1 - pooled) * by_lead + pooled * overall + 1e-6).astype(np.float32)
+
+
+def _signs(samples: Samples, gaps: np.ndarray, lead_errors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Signs shared by all levels (N, H, G - 2), and two for each level (N, H, Q, 2)."""
+    table, median = samples.table, _median(samples, gaps)
     columns = table.columns
     # Errors grow quickly over the first hours, and slowly after them.
     hours = np.arange(1, median.shape[1] + 1) * min(samples.windows.grid.step.longest_minutes / 60, 1)
-    early, usual = np.exp(-hours / 3, dtype=np.float32), columns["spread/of the kind"]
+    grown, usual = 1 - np.exp(-hours / 3, dtype=np.float32), columns["spread/of the kind"]
     special = columns.get("holidays/holiday", 0) + columns.get("holidays/bridge", 0)
     signs = [
-        np.float32(1),
-        early,
-        columns["calendar/lead"],
-        usual,
-        usual * early,
-        usual * columns["calendar/lead"],
-        columns["spread/lately"],
-        columns["spread/last day"],
+        lead_errors,
+        usual * grown,
+        columns["spread/lately"] * grown,
+        columns["spread/last day"] * lead_errors,
         columns["spread/roughness"],
-        np.maximum(median, 0),
-        np.maximum(-median, 0),
-        special * usual,
+        np.maximum(median, 0) * grown,
+        np.maximum(-median, 0) * grown,
+        special * lead_errors,
+        columns.get("calendar/free", 0) * lead_errors,
     ]
-    analogues = table.matrix(f"spread/analogue q{100 * level:.0f}" for level in ANALOGUE_LEVELS)
-    to_levels = np.stack([np.interp(levels, ANALOGUE_LEVELS, row) for row in np.eye(len(ANALOGUE_LEVELS))])
-    own = np.broadcast_arrays(analogues @ to_levels.astype(np.float32) - median[..., None], gaps - median[..., None])
-    return median, np.stack(np.broadcast_arrays(*signs), axis=-1, dtype=np.float32), np.stack(own, axis=-1)
+    to_levels = np.stack([np.interp(samples.levels, ANALOGUE_LEVELS, row) for row in np.eye(len(ANALOGUE_LEVELS))])
+
+    def at_levels(prefix: str) -> np.ndarray:
+        return table.matrix(f"{prefix} q{100 * level:.0f}" for level in ANALOGUE_LEVELS) @ to_levels.astype(np.float32)
+
+    if "input:text/change" in columns:
+        gaps = gaps + at_levels("input:text/doubt")  # an announced change may not come
+    own = np.broadcast_arrays(at_levels("spread/analogue") - median[..., None], gaps - median[..., None])
+    return np.stack(np.broadcast_arrays(*signs), axis=-1, dtype=np.float32), np.stack(own, axis=-1)
 
 
-def _regress(
-    design: np.ndarray, errors: np.ndarray, level: float, prior: np.ndarray, size: float, doubt: float
-) -> np.ndarray:
+def _regress(design: np.ndarray, errors: np.ndarray, level: float, prior: np.ndarray, strength: float) -> np.ndarray:
     """Minimise the pinball loss, with a ridge towards `prior`, by reweighted least squares."""
-    ridge = np.diag(doubt * 0.15 * ((design**2).mean(0) + 1e-3 * size**2) / size)
+    size = max(float(np.abs(errors).mean()), 1e-6)
+    ridge = np.diag(strength * ((design**2).mean(0, dtype=np.float64) + 0.02 * size**2) / size)
     pull, coefficients = (level - 0.5) * design.mean(0) + ridge @ prior, prior
     for _ in range(_ITERATIONS):
-        weighted = design.T * (0.5 / np.maximum(np.abs(errors - design @ coefficients.astype(np.float32)), 0.05 * size))
+        weighted = design.T * (0.5 / np.maximum(np.abs(errors - design @ coefficients.astype(np.float32)), 0.03 * size))
         coefficients = np.linalg.solve(weighted @ design / len(errors) + ridge, weighted @ errors / len(errors) + pull)
     return coefficients

@@ -1,14 +1,19 @@
-"""A robust ridge regression for each lead, pooled with its neighbours."""
+"""A robust ridge regression for each band of leads, pooled with its neighbours."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
+from forecasting.features.input_columns import is_plain_value
 from forecasting.features.table import group_of
 from forecasting.models.member import Fit, Samples
 
 _FOLDS = 6
-_MAX_BANDS = 48
+_MAX_BANDS = 72
+_PENALTIES = (15, 2, 100)
+_POOLING_HOURS = (1, 4)
+_HALF_LIFE_ORIGINS = 500
 
 
 @dataclass(frozen=True)
@@ -23,90 +28,98 @@ class LinearPredictor:
 
 @dataclass(frozen=True)
 class Linear:
-    """Each band of leads takes the penalty and the pooling whose errors on unseen folds are smallest."""
-
-    penalties: tuple[float, ...] = (1, 5, 25)
-    pooling_hours: tuple[float, ...] = (1, 4)
-    half_life_origins: float = 500
+    """A first pass finds the outliers and the columns that matter. In the second, each band favours the penalty and
+    pooling whose errors on unseen folds are smallest."""
 
     def fit(self, samples: Samples, seed: int) -> Fit:
-        names = tuple(name for name in samples.table.columns if group_of(name) != "spread" or "q50" in name)
-        design, gap, folds = _design(samples, names), samples.gap, samples.folds(_FOLDS)
-        count, horizon = gap.shape
-        good, gap = ~np.isnan(gap), np.nan_to_num(gap)
-        width = max(samples.windows.grid.steps_in(1), -(-horizon // (3 * _MAX_BANDS)))
-        bands = [slice(start, start + width) for start in range(0, horizon, width)]
-        band_hours = np.arange(len(bands)) * width * min(samples.windows.grid.step.longest_minutes / 60, 1)
-        recency = (0.5 ** (np.arange(count)[::-1, None] / self.half_life_origins)).astype(np.float32)
-        # Indicators keep their unit size, so that a rare holiday is shrunk no more than a common one.
-        sizes = np.sqrt(np.einsum("nhf,nhf->f", design, design) / gap.size) + 0.05
+        names = tuple(filter(_acts_linearly, samples.table.columns))
+        regression = _Regression(samples, _design(samples, names))
+        choices = list(product(_PENALTIES, _POOLING_HOURS))
+        # The floor keeps a rare indicator, such as a holiday, from going unpenalised.
+        sizes = np.sqrt(np.einsum("nhf,nhf->f", regression.design, regression.design) / regression.gap.size) + 0.05
 
-        errors = gap
-        for choices in (
-            [(self.penalties[1], self.pooling_hours[0])],
-            [(p, h) for p in self.penalties for h in self.pooling_hours],
-        ):
-            weights = good * recency * _huber_weights(errors, good) / width
-            moments = _moments(design, gap, weights, folds, bands)
-            moments = np.concatenate([moments.sum(0, keepdims=True) - moments, moments.sum(0, keepdims=True)])
-            solutions = [_solve(moments, band_hours, hours, penalty * sizes**2) for penalty, hours in choices]
-            unseen = np.stack([_apply(design, solution, folds, width) for solution in solutions])
-            losses = np.add.reduceat(
-                (np.abs(gap - unseen) * good * recency).sum(1), np.arange(0, horizon, width), axis=1
-            )
-            losses = losses @ _kernel(band_hours, 3).T
-            shares = np.exp(-100 * (losses / (losses.min(0) + 1e-9) - 1))
-            shares = np.repeat(shares / shares.sum(0), width, axis=1)[:, :horizon].astype(np.float32)
-            predicted = np.einsum("cnh,ch->nh", unseen, shares)
-            errors = gap - predicted
+        (first,) = regression.solve(regression.gap, choices[:1], sizes**2)
+        nearby = regression.kernel(6)
+        effect = (nearby / nearby.sum(1, keepdims=True)) @ (first * sizes) ** 2
+        irrelevance = 1.5 / (effect / (effect.mean(-1, keepdims=True) + 1e-12) + 0.5)
+        solutions = regression.solve(regression.gap - regression.unseen(first), choices, sizes**2 * irrelevance)
 
-        final = np.repeat(np.stack([solution[-1] for solution in solutions]), width, axis=1)[:, :horizon]
-        coefficients = np.einsum("chf,ch->hf", final, shares).astype(np.float32)
-        effects = (np.abs(coefficients) * design[-200:].std(0)).mean(0)[:-1]
+        unseen = np.stack([regression.unseen(solution) for solution in solutions])
+        shares = regression.shares(unseen)
+        coefficients = np.einsum("cfh,ch->hf", regression.by_lead(solutions[:, -1].transpose(0, 2, 1)), shares)
+        effects = (np.abs(coefficients) * regression.design.std(0)).mean(0)[:-1]
         return Fit(
             LinearPredictor(names, coefficients),
-            samples.table.to_load(predicted[..., None]),
+            samples.table.to_load(np.einsum("cnh,ch->nh", unseen, shares)[..., None]),
             dict(zip(names, effects.tolist(), strict=True)),
         )
 
 
+class _Regression:
+    """Solutions are (folds + 1, bands, F + 1): one that leaves out each fold, and last the one on everything."""
+
+    def __init__(self, samples: Samples, design: np.ndarray) -> None:
+        grid, gap, columns = samples.windows.grid, samples.gap, samples.table.columns
+        count, horizon = gap.shape
+        self.design, self.gap, self.folds = design, np.nan_to_num(gap), samples.folds(_FOLDS)
+        self.width = max(grid.steps_in(1), -(-horizon // _MAX_BANDS))
+        self.starts = np.arange(0, horizon, self.width)
+        self.hours = self.starts * min(grid.step.longest_minutes / 60, 1)
+        self.counts = ~np.isnan(gap) * 0.5 ** (np.arange(count)[::-1, None] / _HALF_LIFE_ORIGINS)
+        spread = columns["spread/lately"] + columns["spread/of the kind"] + 1e-6
+        self.calm = np.sqrt(spread.mean(0) / (spread + 0.5 * spread.mean(0)))
+
+    def kernel(self, hours: float) -> np.ndarray:
+        # The first leads follow the newest readings closely, so they borrow least.
+        reach = hours * np.minimum(1, (np.minimum.outer(self.hours, self.hours) + 0.5) / 6)
+        return np.exp(-np.abs(np.subtract.outer(self.hours, self.hours)) / reach)
+
+    def solve(self, errors: np.ndarray, choices: list[tuple[int, int]], penalties: np.ndarray) -> np.ndarray:
+        """A solution for each choice, with rows weighted down as Huber's loss would for these errors."""
+        size = np.abs(errors)
+        typical = (size * self.counts).sum(0) / (self.counts.sum(0) + 1e-6) + 1e-6
+        weights = self.calm / np.maximum(size / (1.2 * typical), 1)
+        moments = self._moments(self.counts * weights * (0.8 / weights.mean() / self.width))
+        solutions = []
+        for strength, hours in choices:
+            pooled = (self.kernel(hours) @ moments.reshape(*moments.shape[:2], -1)).reshape(moments.shape)
+            ridge = (strength * penalties)[..., None] * np.eye(self.design.shape[-1])
+            solutions.append(np.linalg.solve(pooled[..., :-1, :-1] + ridge, pooled[..., :-1, -1:])[..., 0])
+        return np.stack(solutions, dtype=np.float32)
+
+    def unseen(self, solution: np.ndarray) -> np.ndarray:
+        """(N, H) each origin's gap by the solution that left its fold out."""
+        every_fold = self.design.transpose(1, 0, 2) @ self.by_lead(solution[:-1].transpose(2, 0, 1)).transpose(2, 0, 1)
+        return every_fold[:, np.arange(len(self.folds)), self.folds].T
+
+    def shares(self, unseen: np.ndarray) -> np.ndarray:
+        """(choices, H) soft weights, since picking the single best would follow noise."""
+        losses = np.add.reduceat((np.abs(self.gap - unseen) * self.counts).sum(1), self.starts, axis=1) @ self.kernel(3)
+        shares = np.exp(-30 * losses / (losses.min(0) + 1e-9) + 30) + 1e-30
+        return self.by_lead(shares / shares.sum(0)).astype(np.float32)
+
+    def by_lead(self, by_band: np.ndarray) -> np.ndarray:
+        return np.repeat(by_band, self.width, axis=-1)[..., : self.gap.shape[1]]
+
+    def _moments(self, weights: np.ndarray) -> np.ndarray:
+        """(folds + 1, bands, F + 2, F + 2) weighted cross-products of the design with the target appended."""
+        size = self.design.shape[-1] + 1
+        moments = np.zeros((_FOLDS + 1, len(self.starts), size, size))
+        for fold in np.unique(self.folds):
+            rows = self.folds == fold
+            weighted = np.dstack([self.design[rows], self.gap[rows]]) * np.sqrt(
+                weights[rows, :, None], dtype=np.float32
+            )
+            for band, start in enumerate(self.starts):
+                flat = weighted[:, start : start + self.width].reshape(-1, size)
+                moments[fold, band] = flat.T @ flat
+        return moments.sum(0) - moments
+
+
+def _acts_linearly(name: str) -> bool:
+    # An input's plain value drifts with the season, and a line through it would extrapolate that drift.
+    return not is_plain_value(name) and (group_of(name) != "spread" or name.endswith("q50"))
+
+
 def _design(samples: Samples, names: tuple[str, ...]) -> np.ndarray:
     return samples.table.extended({"intercept": np.ones((1, 1))}).matrix((*names, "intercept"))
-
-
-def _huber_weights(errors: np.ndarray, good: np.ndarray) -> np.ndarray:
-    size = np.abs(errors)
-    typical = (size * good).sum(0) / np.maximum(good.sum(0), 1) + 1e-6
-    return (1 / np.maximum(size / (0.8 * typical), 1)).astype(np.float32)
-
-
-def _moments(
-    design: np.ndarray, gap: np.ndarray, weights: np.ndarray, folds: np.ndarray, bands: list[slice]
-) -> np.ndarray:
-    """(folds, bands, F + 2, F + 2) weighted cross-products of the design with the target appended."""
-    size = design.shape[-1] + 1
-    moments = np.zeros((_FOLDS, len(bands), size, size))
-    for fold in np.unique(folds):
-        rows = folds == fold
-        weighted = np.dstack([design[rows], gap[rows]]) * np.sqrt(weights[rows], dtype=np.float32)[..., None]
-        for index, band in enumerate(bands):
-            flat = weighted[:, band].reshape(-1, size)
-            moments[fold, index] = flat.T @ flat
-    return moments
-
-
-def _kernel(band_hours: np.ndarray, hours: float) -> np.ndarray:
-    # The first leads follow the newest readings closely, so they borrow least.
-    reach = hours * np.minimum(1, (np.minimum.outer(band_hours, band_hours) + 0.5) / 6)
-    return np.exp(-np.abs(np.subtract.outer(band_hours, band_hours)) / reach)
-
-
-def _solve(moments: np.ndarray, band_hours: np.ndarray, hours: float, penalty: np.ndarray) -> np.ndarray:
-    pooled = (_kernel(band_hours, hours) @ moments.reshape(*moments.shape[:2], -1)).reshape(moments.shape)
-    return np.linalg.solve(pooled[..., :-1, :-1] + np.diag(penalty), pooled[..., :-1, -1:])[..., 0].astype(np.float32)
-
-
-def _apply(design: np.ndarray, solution: np.ndarray, folds: np.ndarray, width: int) -> np.ndarray:
-    by_lead = np.repeat(solution[:-1], width, axis=1)[:, : design.shape[1]]
-    every_fold = design.transpose(1, 0, 2) @ by_lead.transpose(1, 2, 0)
-    return every_fold[:, np.arange(len(folds)), folds].T

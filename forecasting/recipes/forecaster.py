@@ -8,6 +8,7 @@ import pandas as pd
 from forecasting.features.layout import Layout
 from forecasting.models.blending import Blend
 from forecasting.models.calibration import Calibration
+from forecasting.models.level_shift import level_shifts
 from forecasting.models.member import Predictor, Samples
 from forecasting.models.splitter import Splitter
 from forecasting.recipes.recipe import Recipe
@@ -57,6 +58,7 @@ class Forecaster:
         origins = recent_origins(timeline, self.cutoff).append(pd.DatetimeIndex([timeline.origin]))
         samples = self._samples(Windows(timeline, origins))
         members, levels, table = self._members(samples), samples.levels, samples.table
+        members += level_shifts(samples, self.blend.apply(members, levels))[:, None, None]
         blend = self.blend.updated(members, samples.gap, levels, _TRUST_ORIGINS)
         names = (member.name for member in self.members)
         return Prediction(

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from forecasting.features.input_columns import INPUT_GROUP
+from forecasting.features.input_columns import INPUT_GROUP, is_plain_value
 from forecasting.features.selectors import SELECTORS, drop_redundant
 from forecasting.features.table import group_of
 from forecasting.recipes.features import Features
 from forecasting.recipes.recipe import Recipe
 
 _ROWS, _SHIFTS, _MOST_INPUTS = 2_500, 9, 8
-_MARGIN = 2.0  # standard deviations above the shifted copies' mean score
+_EVEN_ORIGINS = 120
 
 
 @dataclass(frozen=True)
@@ -49,16 +49,19 @@ def select(recipe: Recipe, features: Features) -> Selection:
     origin, lead = np.divmod(rows, gap.shape[1])
     # Shifting whole origins keeps an input's own rhythm and persistence, and breaks only its tie to the load.
     shifts = np.linspace(0, len(gap), _SHIFTS + 3).astype(int)[2:-1] if recipe.threshold is None else ()
+    # In standard deviations of those copies' scores. A short history cannot show that an input is useless, and
+    # losing a good one costs far more than keeping a poor one.
+    margin = np.clip(np.log2(len(gap) / _EVEN_ORIGINS), -2, 2)
     scores, thresholds, views = [], [], []
     for group in groups:
-        columns = table.matrix(name for name in table.columns if group_of(name) == group)
+        columns = table.matrix(name for name in table.columns if group_of(name) == group and not is_plain_value(name))
         copies = np.column_stack(
             [_best_view(columns[(origin + shift) % len(gap), lead], gap.ravel()[rows]) for shift in (0, *shifts)]
         )
         score, *by_chance = SELECTORS[recipe.selector](copies, gap.ravel()[rows])
         scores.append(float(score))
         thresholds.append(
-            float(np.mean(by_chance) + _MARGIN * np.std(by_chance, ddof=1))
+            float(np.mean(by_chance) + margin * np.std(by_chance, ddof=1))
             if recipe.threshold is None
             else recipe.threshold
         )

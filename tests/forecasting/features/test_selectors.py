@@ -60,16 +60,26 @@ def test_spearman_is_the_size_of_scipys_with_ties_and_gaps():
 
 
 def test_kernel_pca_weights_the_dependence_on_scikit_learns_components_by_their_variance():
-    table = np.random.default_rng(0).normal(size=(200, 3)) @ [[1, 0, 1], [0, 1, 0], [0, 0, 0.4]]
-    fitted = KernelPCA(kernel="rbf", gamma=1 / 3)
-    components = fitted.fit_transform((table - table.mean(0)) / table.std(0))
+    column, error = np.random.default_rng(0).normal(size=(2, 200))
+    load = column + 0.4 * error
+    fitted = KernelPCA(kernel="rbf", gamma=1)
+    components = fitted.fit_transform((column / column.std())[:, np.newaxis])
     leading = np.searchsorted(fitted.eigenvalues_.cumsum(), 0.85 * fitted.eigenvalues_.sum()) + 1
-    deciles = [components[column.argsort(), :leading].reshape(10, 20, leading) for column in table.T[:2]]
-    dependence = [decile.mean(axis=1).var(axis=0) / decile.var(axis=(0, 1)) for decile in deciles]
+    deciles = components[load.argsort(), :leading].reshape(10, 20, leading)
+    dependence = deciles.mean(axis=1).var(axis=0) / deciles.var(axis=(0, 1))
 
-    expected = np.average(dependence, axis=1, weights=fitted.eigenvalues_[:leading])
+    expected = np.average(dependence, weights=fitted.eigenvalues_[:leading])
 
-    assert_allclose(SELECTORS["kernel-pca"](table[:, :2], table[:, 2]), expected)
+    assert_allclose(SELECTORS["kernel-pca"](column[:, np.newaxis], load), [expected])
+
+
+def test_kernel_pca_ranks_a_lone_weak_driver_above_noise_that_moves_together():
+    driver, shared, error, *own = np.random.default_rng(0).normal(size=(8, 2000))
+    inputs = np.column_stack([driver, *(shared + 0.2 * noise for noise in own)])
+
+    first, *others = SELECTORS["kernel-pca"](inputs, driver + 1.5 * error)
+
+    assert first > 3 * max(others)
 
 
 def test_of_inputs_that_say_the_same_the_best_scored_is_kept():
