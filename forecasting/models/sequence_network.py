@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from forecasting.errors import InputError
 from forecasting.models.member import Fit, Samples
 from forecasting.models.networks.shape import Shape
 from forecasting.models.oversampling import balance
@@ -15,8 +16,9 @@ from forecasting.models.sequences import Arrays, Sequences, View
 from forecasting.models.sizes import Sizes
 from forecasting.models.trainer import Loss, Training, infer, pinball, train
 
-_SIDE_TASKS = 0.3  # the weight of the components' loss, and of the companions', beside the quantiles'
-_FEWEST_EPOCHS, _MOST_EPOCHS_PER_UPDATE = 2, 0.2
+_SIDE_TASK = 0.3  # the weight of each component's loss, and each companion's, beside that of the quantiles
+_FEWEST_EPOCHS = 2
+_FEWEST_UPDATES_A_PASS = 4  # a short history takes fewer updates, or it would be learned by heart
 
 
 class Quantiles(nn.Module):
@@ -32,6 +34,11 @@ class Quantiles(nn.Module):
     def forward(self, **inputs: Tensor) -> Tensor:
         """(B, H, Q + parts + companions)"""
         outputs, count = self.network(**inputs), len(self.usual_offsets)
+        if outputs.shape != (wanted := (len(inputs["past"]), self.shape.horizon, self.shape.outputs)):
+            raise InputError(
+                f"The network {type(self.network).__name__} returned the shape {tuple(outputs.shape)}. "
+                f"Return (batch, shape.horizon, shape.outputs), which is {wanted} here."
+            )
         others, offsets = outputs.split([self.shape.outputs - count, count], dim=-1)
         centre = self.shape.median(others)[..., None] - offsets[..., self.middle, None]
         return torch.cat([centre + offsets + self.usual_offsets, others], dim=-1)
@@ -60,7 +67,7 @@ class SequencePredictor:
 
     def gaps(self, inputs: Arrays, levels: tuple[float, ...], weights: Arrays) -> np.ndarray:
         outputs = infer(partial(self.build, inputs, levels), weights, inputs, self.sizes.batch_size)
-        return self.sequences.gap_size * outputs[..., : len(levels)]
+        return self.sequences.gap_centre + self.sequences.gap_size * outputs[..., : len(levels)]
 
     def predict(self, samples: Samples) -> np.ndarray:
         inputs = self.sequences.inputs(samples)
@@ -102,23 +109,21 @@ class SequenceNetwork:
         return Fit(replace(predictor, weights=tuple(weights)), samples.table.to_load(unseen))
 
     def _training(self, count: int) -> Training:
-        sizes = self.sizes
-        epochs = min(sizes.updates / -(-count // sizes.batch_size), _MOST_EPOCHS_PER_UPDATE * sizes.updates)
-        epochs = max(round(epochs), _FEWEST_EPOCHS)
-        return Training(epochs, max(epochs // 2, 2), sizes.batch_size, sizes.learning_rate, sizes.weight_decay)
+        sizes, batches = self.sizes, -(-count // self.sizes.batch_size)
+        epochs = max(round(sizes.updates / max(batches, _FEWEST_UPDATES_A_PASS)), _FEWEST_EPOCHS)
+        # Batches of equal size: a last one of a few origins would be a step at random.
+        return Training(epochs, max(epochs // 2, 2), -(-count // batches), sizes.learning_rate, sizes.weight_decay)
 
 
 def _loss(levels: tuple[float, ...], parts: int) -> Loss:
     of_quantiles, of_medians, count = pinball(levels), pinball((0.5,)), len(levels)
+    first = int(parts == 1)  # a single part is the median again
 
     def loss(output: Tensor, target: Tensor) -> Tensor:
         total = of_quantiles(output[..., :count], target[..., 0])
-        if parts > 1:
-            total = total + _SIDE_TASKS * of_medians(
-                output[..., count : count + parts, None], target[..., 1 : 1 + parts]
-            )
-        if target.shape[-1] > 1 + parts:
-            total = total + _SIDE_TASKS * of_medians(output[..., count + parts :, None], target[..., 1 + parts :])
+        if tasks := target.shape[-1] - 1 - first:
+            side = of_medians(output[..., count + first :, None], target[..., 1 + first :])
+            total = total + _SIDE_TASK * tasks * side
         return total
 
     return loss

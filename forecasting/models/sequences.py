@@ -42,6 +42,7 @@ class Sequences:
     view: View
     columns: tuple[str, ...]
     companions: tuple[str, ...]
+    gap_centre: float
     gap_size: float
     companion_sizes: tuple[float, ...]
     series: tuple[int, ...] = ()
@@ -51,12 +52,13 @@ class Sequences:
 
     @classmethod
     def of(cls, samples: Samples, view: View) -> Self:
-        companions = _companions(samples.windows)
+        companions, centre = _companions(samples.windows), float(np.nanmedian(samples.gap))
         raw = cls(
             view,
             tuple(name for name in samples.table.columns if group_of(name) != _READ_FROM_THE_SEQUENCE),
             tuple(companions),
-            _size(samples.gap),
+            centre,
+            _size(samples.gap - centre),
             tuple(_size(trailing_gap(windows, view.splitter.length)[0]) for windows in companions.values()),
         )
         series, future = raw._past(samples), raw._future(samples)[::3]
@@ -84,7 +86,7 @@ class Sequences:
 
     def targets(self, samples: Samples) -> np.ndarray:
         """(N, H, 1 + parts + companions) the gap, the parts that sum to it, and each companion's gap."""
-        gap, splitter = samples.gap / self.gap_size, self.view.splitter
+        gap, splitter = (samples.gap - self.gap_centre) / self.gap_size, self.view.splitter
         parts = gap[:, None]
         if splitter.decomposition and self.view.summed:
             # A component's future is read from a window that ends with the targets. Only the loss sees it.

@@ -40,7 +40,7 @@ def _networks(path: str, recipe: Recipe, splitter: Splitter) -> tuple[Member, Me
     sizes = recipe.sizes
     view = View(splitter, sizes.tokens, recipe.split.denoise, recipe.split.summed)
     network = SequenceNetwork(path, sizes, view, recipe.oversampling)
-    corrector = SequenceNetwork(path, replace(sizes, updates=-(-sizes.updates // 4)), view)
+    corrector = SequenceNetwork(path, replace(sizes, updates=-(-sizes.updates // 3)), view)
     if recipe.retune:
         return Retuned((network, *(replace(network, sizes=other) for other in _other_sizes(sizes)))), corrector
     return network, corrector

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from forecasting.errors import InputError
-from forecasting.models.setting import check_limits, setting
+from forecasting.models.setting import check_settings, setting
 from forecasting.models.sizes import Sizes
 from forecasting.recipes.names import MEMBERS, NETWORKS, is_own
 from forecasting.recipes.split import Split
@@ -27,7 +27,9 @@ class Recipe:
     threshold: float | None = setting(
         None, "Keep an input that scores above this. Default: clearly above time-shifted copies of itself."
     )
-    decomposition: DecompositionName | None = setting(None, "Applied to each origin's trailing window.")
+    decomposition: DecompositionName | None = field(
+        default=None, metadata={"description": 'Applied to the trailing window of each origin; "none" for none.'}
+    )
     levels: tuple[float, ...] = setting((), "Quantile levels to add to the nine deciles.")
     seed: int = setting(0, "The same seed and data give the same model.", (0, 2**31 - 1))
     split: Split = field(default_factory=Split, metadata={"description": "What is decomposed, and how."})
@@ -41,7 +43,7 @@ class Recipe:
     joint: tuple[str, ...] = setting((), "Sites that a network reads and learns together.")
 
     def __post_init__(self) -> None:
-        check_limits(self, self.name)
+        check_settings(self, self.name)
         if not self.members:
             raise InputError(f"The recipe {self.name!r} has no members. Name at least one model.")
         if wrong := [level for level in self.levels if not 0 < level < 1 or round(level, 2) != level]:
@@ -49,7 +51,9 @@ class Recipe:
         if self.members != ("naive",):
             self._check_members()
         if self.split.tuner != "none" and "vmd" not in (self.decomposition or "vmd"):
-            raise InputError(f"The recipe {self.name!r} tunes VMD, which {self.decomposition} lacks. Remove the tuner.")
+            raise InputError(
+                f'The recipe {self.name!r} tunes VMD, which {self.decomposition} lacks. Set split.tuner = "none".'
+            )
 
     def _check_members(self) -> None:
         for name in self.members:

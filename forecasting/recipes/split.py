@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from forecasting.errors import InputError
-from forecasting.models.setting import check_limits, setting
+from forecasting.models.setting import check_settings, setting
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Split:
     summed: bool = setting(False, "A network or ARIMA forecasts each component, and the forecasts are summed.")
 
     def __post_init__(self) -> None:
-        check_limits(self, "split")
+        check_settings(self, "split")
         if self.stl_seasonal % 2 == 0:
             raise InputError(f"split.stl_seasonal is {self.stl_seasonal}. Give an odd number.")
         if self.periods < 2 * self.stl_periods:
