@@ -1,6 +1,6 @@
 """Plan 30 days of the simulated park against real forecasts, then live the same days with and without the plans.
 
-Usage: python -m benchmarks.dispatch [--seed N] [--quantile Q] [--objective peak|cost]
+Usage: python -m benchmarks.dispatch [--seed N] [--quantile Q] [--objective peak|cost] [--blind]
 """
 
 import argparse
@@ -12,6 +12,7 @@ import pandas as pd
 
 from forecasting.dispatch.delays import delay_limits
 from forecasting.dispatch.forecast_day import first_day, outdoor_temperature
+from forecasting.dispatch.held_heats import with_heats_in_place
 from forecasting.dispatch.optimiser import optimise
 from forecasting.dispatch.plant import Plant
 from forecasting.dispatch.problem import Actions, Problem
@@ -28,10 +29,12 @@ from orchestration.demo.park import COUNTRY, DAY, PARK, PLANT, TIMEZONE, Simulat
 TRAINING_DAYS, DAYS, STEPS = 90, 30, 96
 
 
-def history_of(park: SimulatedPark) -> History:
+def history_of(park: SimulatedPark, blind: bool) -> History:
     times = park.intervals.times.tz_convert("UTC")
     readings = {"time": times, "reading": park.loads().sum(axis=1).to_numpy(), "flagged": False}
-    known = {"temperature": park.temperature_forecast, "planned_furnace_mw": park.planned_furnace_load()}
+    known = {"temperature": park.temperature_forecast}
+    if not blind:
+        known["planned_furnace_mw"] = park.planned_furnace_load()
     inputs = pd.DataFrame(known, times).melt(var_name="name", ignore_index=False).reset_index(names="time")
     return History(
         Site(PARK, TIMEZONE, COUNTRY, unit="MW"),
@@ -48,9 +51,9 @@ def best_staggering(problem: Problem) -> tuple[np.ndarray, np.ndarray]:
     return options[loads.max(axis=1).argmin()], loads
 
 
-def measure(plant: Plant, seed: int, quantile: float) -> pd.DataFrame:
+def measure(plant: Plant, seed: int, quantile: float, blind: bool) -> pd.DataFrame:
     park = SimulatedPark(pd.Timestamp("2025-01-06", tz=TIMEZONE), TRAINING_DAYS + DAYS, seed)
-    history, track, count = history_of(park), Track(), park.intervals.count
+    history, track, count = history_of(park, blind), Track(), park.intervals.count
     origins = park.intervals.times[TRAINING_DAYS * STEPS :: STEPS]
     model = train(find_recipe("fast"), history, track, origins[0].tz_convert("UTC"))
     starts = pd.DatetimeIndex([heat.start for heat in park.heats])
@@ -63,7 +66,7 @@ def measure(plant: Plant, seed: int, quantile: float) -> pd.DataFrame:
         intervals, load = first_day(forecast.frame, history.site, quantile)
         near, today = bears_on(starts, plant, intervals), slice(day * STEPS, (day + 1) * STEPS)
         outdoor = outdoor_temperature(forecast.timeline, "temperature", intervals)
-        problem = Problem(plant, intervals, load, tuple(compress(park.heats, near)), outdoor)
+        problem, note = with_heats_in_place(Problem(plant, intervals, load, tuple(compress(park.heats, near)), outdoor))
         started = time.perf_counter()
         plan = optimise(problem)
         seconds = time.perf_counter() - started
@@ -74,12 +77,13 @@ def measure(plant: Plant, seed: int, quantile: float) -> pd.DataFrame:
         rows.append(
             {
                 "seconds": seconds,
+                "has a note": float(bool(note)),
                 "gap %": 100 * plan.gap,
                 "variance gap %": 100 * (np.nan if plan.variance_gap is None else plan.variance_gap),
                 "peak below best ordering %": cut(orderings.max(axis=1).min(), plan.load.max()),
                 "variance below best ordering %": cut(orderings.var(axis=1).min(), plan.load.var()),
-                "planned peak cut %": cut(load.max(), plan.load.max()),
-                "planned variance cut %": cut(load.var(), plan.load.var()),
+                "planned peak cut %": cut(problem.forecast.max(), plan.load.max()),
+                "planned variance cut %": cut(problem.forecast.var(), plan.load.var()),
             }
         )
     days, before = pd.DataFrame(rows), lived(park, None)
@@ -107,8 +111,10 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=2025)
     parser.add_argument("--quantile", type=float, default=0.9)
     parser.add_argument("--objective", choices=["peak", "cost"], default="peak")
+    parser.add_argument("--blind", action="store_true", help="forecast without the planned furnace load")
     arguments = parser.parse_args()
-    days = measure(PLANT.model_copy(update={"objective": arguments.objective}), arguments.seed, arguments.quantile)
+    plant = PLANT.model_copy(update={"objective": arguments.objective})
+    days = measure(plant, arguments.seed, arguments.quantile, arguments.blind)
     print(days.agg(["min", "median", "mean", "max"]).T.round(2).to_string())
     print(f"Days with a gap above 1%: {(days['gap %'] > 1).sum()}; in variance: {(days['variance gap %'] > 1).sum()}")
 

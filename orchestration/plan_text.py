@@ -42,6 +42,7 @@ def _draw(load: pd.DataFrame, timezone: str) -> str:
         lines.append(f"{'MW':>{_MARGIN - 2}}  {name}")
         for row in reversed(range(_ROWS)):
             label = {_ROWS - 1: f"{high:.4g}", 0: f"{low:.4g}"}.get(row, "")
-            lines.append(f"{label:>{_MARGIN - 2}} |{''.join(blocks[fill] for fill in (eighths - 8 * row).clip(0, 8))}")
+            bars = "".join(blocks[fill] for fill in (eighths - 8 * row).clip(0, 8))
+            lines.append(f"{label:>{_MARGIN - 2}} |{bars}".rstrip())
     clock = columns["time"].min().dt.tz_convert(timezone).dt.strftime("%H:%M")
     return "\n".join([*lines, " " * _MARGIN + "".join(f"{time:12}" for time in clock[::12]).rstrip()])

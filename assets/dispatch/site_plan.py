@@ -57,7 +57,7 @@ def plan_site(project: Project, order: PlanOrder) -> SitePlan:
     if (issue := issues.get((site, order.track))) is None:
         others = ", ".join(sorted({name for name, _ in issues})[:20])
         remedy = f"Name one of {others}, or run `wattcast run`" if others else "Run `wattcast run` first"
-        raise InputError(f"dispatch.{site}: there is no forecast of {site!r} to plan against. {remedy}.")
+        raise InputError(f"There is no forecast of {site!r} to plan against. {remedy}.")
     where = "site = ? and track = ? and origin = ? and revision = ?"
     forecast = project.lake.read(FORECASTS, where, [site, issue.track, issue.origin, issue.revision])
     intervals, load = first_day(forecast, project.site(site), plant.quantile)
@@ -72,8 +72,6 @@ def plan_site(project: Project, order: PlanOrder) -> SitePlan:
         if summary["fingerprint"] == fingerprint and not is_outdated:
             return published
 
-    from forecasting.dispatch import optimiser, results
-
     outdoor = None
     if plant.households:
         history = load_history(project, project.settings.groups.get(site, [site])[0])
@@ -81,12 +79,26 @@ def plan_site(project: Project, order: PlanOrder) -> SitePlan:
         outdoor = outdoor_temperature(timeline, plant.outdoor_temperature, intervals)
     # A day that is over is planned as of its forecast's issue.
     not_before = order.now if order.now < intervals.end else issue.issued_at
-    problem = Problem(plant, intervals, load, heats, outdoor, not_before)
-    plan, key = optimiser.optimise(problem), {"site": site, "origin": issue.origin}
-    about = {"track": issue.track, "revision": issue.revision, "quantile": plant.quantile, "fingerprint": fingerprint}
-    return SitePlan(
-        results.action_table(problem, plan).assign(**key),
-        results.load_table(problem, plan).assign(**key),
-        results.summary_table(problem, plan).assign(**key, **about),
-        is_published=False,
+    forecast_used = {"track": issue.track, "revision": issue.revision, "quantile": plant.quantile}
+    actions, loads, summary = _solve(
+        Problem(plant, intervals, load, heats, outdoor, not_before), published, forecast_used
     )
+    tables = actions, loads, summary.assign(**forecast_used, fingerprint=fingerprint)
+    actions, loads, summary = (
+        rows.assign(site=site, origin=issue.origin)[table.column_names]
+        for table, rows in zip(DISPATCH_TABLES, tables, strict=True)
+    )
+    return SitePlan(actions, loads, summary, is_published=False)
+
+
+def _solve(
+    problem: Problem, published: SitePlan | None, forecast_used: dict[str, object]
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    from forecasting.dispatch import held_heats, optimiser, replanning, results
+
+    if published and published.summary.iloc[0][list(forecast_used)].to_dict() == forecast_used:
+        problem = replanning.with_heats_moved(problem, published.actions, published.load["load_before"].to_numpy())
+    problem, note = held_heats.with_heats_in_place(problem)
+    plan = replanning.optimise_rest(problem, published.actions) if published else optimiser.optimise(problem)
+    summary = results.summary_table(problem, plan).assign(note=note)
+    return results.action_table(problem, plan), results.load_table(problem, plan), summary

@@ -36,7 +36,7 @@ DISPATCH_LOAD = Table(
     (
         *_PLAN,
         Column("time", "TIMESTAMPTZ", "The start of the interval."),
-        *_before_and_after("load", "The forecast quantile in MW"),
+        *_before_and_after("load", "The forecast quantile in MW, with the heats where they are planned"),
         Column("reducible", "DOUBLE", "The MW that furnaces and mills could still shed at a moment's notice."),
     ),
     ("site", "origin", "time"),

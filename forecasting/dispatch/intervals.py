@@ -34,6 +34,9 @@ class Intervals:
     def times(self) -> pd.DatetimeIndex:
         return pd.date_range(self.start, periods=self.count, freq=self.minutes * MINUTE, unit="us")
 
+    def __contains__(self, moment: pd.Timestamp) -> bool:
+        return self.start <= moment < self.end
+
     def edges_after(self, moment: pd.Timestamp) -> np.ndarray:
         """The `count` + 1 boundaries, in minutes after `moment`."""
         return (self.start - moment) / MINUTE + self.minutes * np.arange(self.count + 1.0)

@@ -22,6 +22,11 @@ class Plant(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     delay_step_minutes: int = Field(5, ge=1, description="Heats are delayed by multiples of this.")
     time_limit_seconds: float = Field(8, gt=0, description="After this long, the best plan so far is returned.")
 
+    @property
+    def longest_cycle_minutes(self) -> float:
+        """Of a heat and the rest after it."""
+        return max(furnace.heat_minutes + furnace.rest_minutes for furnace in self.furnaces.values())
+
     @model_validator(mode="after")
     def _can_be_planned(self) -> Self:
         if not (self.furnaces or self.mills or self.households):

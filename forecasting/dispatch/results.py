@@ -9,6 +9,7 @@ from forecasting.dispatch.intervals import MINUTE
 from forecasting.dispatch.optimiser import Plan
 from forecasting.dispatch.problem import Problem
 
+START_HEAT, TURN_DOWN, RAISE_SET_POINTS = "start heat", "turn down", "raise set points"
 ACTION_COLUMNS = [
     "equipment",
     "action",
@@ -26,25 +27,25 @@ def action_table(problem: Problem, plan: Plan) -> pd.DataFrame:
     rows: list[dict[str, object]] = [
         {
             "equipment": heat.furnace,
-            "action": "start heat",
+            "action": START_HEAT,
             "starts_at": heat.start + delay * MINUTE,
             "ends_at": heat.start + (delay + plant.furnaces[heat.furnace].heat_minutes) * MINUTE,
             "planned_start": heat.start,
             "delay_minutes": delay,
         }
         for heat, delay in zip(problem.heats, actions.delays, strict=True)
-        if intervals.start <= heat.start < intervals.end
+        if heat.start in intervals
     ]
     settings = [
-        (name, "turn down", "turndown_mw", savings * down)
+        (name, TURN_DOWN, "turndown_mw", savings * down)
         for name, savings, down in zip(plant.mills, problem.mill_savings, actions.turned_down, strict=True)
     ]
     for equipment, action, column, values in [
         *settings,
-        ("households", "raise set points", "raise_celsius", actions.raises),
+        ("households", RAISE_SET_POINTS, "raise_celsius", actions.raises),
     ]:
         start = intervals.start
-        for value, run in groupby(values.round(3)):
+        for value, run in groupby(values.round(9)):
             end = start + len(list(run)) * intervals.minutes * MINUTE
             if value:
                 rows.append(
@@ -52,7 +53,9 @@ def action_table(problem: Problem, plan: Plan) -> pd.DataFrame:
                 )
             start = end
     instants = dict.fromkeys(["starts_at", "ends_at", "planned_start"], intervals.times.dtype)
-    table = pd.DataFrame(rows, columns=ACTION_COLUMNS).astype({"equipment": "str", "action": "str"} | instants)
+    table = pd.DataFrame(rows, columns=ACTION_COLUMNS).astype(
+        dict.fromkeys(ACTION_COLUMNS, float) | {"equipment": "str", "action": "str"} | instants
+    )
     return table.sort_values(["starts_at", "equipment"], ignore_index=True)
 
 
@@ -80,18 +83,5 @@ def summary_table(problem: Problem, plan: Plan) -> pd.DataFrame:
         "heats_delayed": int(np.count_nonzero(plan.actions.delays)),
         "solver_gap": plan.gap,
         "variance_gap": np.nan if plan.variance_gap is None else plan.variance_gap,
-        "note": _doubt(problem),
     }
     return pd.DataFrame([row])
-
-
-def _doubt(problem: Problem) -> str:
-    intervals = problem.intervals
-    if problem.plant.furnaces and not any(intervals.start <= heat.start < intervals.end for heat in problem.heats):
-        return "The production plan has no heat in this period."
-    if short := np.count_nonzero(problem.other_load < -0.01 * np.abs(problem.forecast).max()):
-        return (
-            f"The forecast is below the planned heats alone in {short} of {intervals.count} intervals, so it does not "
-            "hold them where they are planned. Give the forecast the planned furnace load as a known input."
-        )
-    return ""

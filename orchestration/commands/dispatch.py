@@ -5,10 +5,14 @@ without storing anything, so that changes can be tried out.
 """
 
 import argparse
+from typing import TYPE_CHECKING
 
 from forecasting.errors import InputError
 from orchestration.project_option import add_project_option
 from orchestration.table_output import output_path, write_table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,11 +38,21 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError(
             f"There is no plan for {arguments.site!r}. Choose from: {', '.join(project.settings.dispatch)}."
         )
-    actions = []
+    actions, refusals = [], []
     for order in chosen:
-        plan = plan_site(project, order)
+        try:
+            plan = plan_site(project, order)
+        except InputError as error:
+            refusals.append(f"no plan for {order.site}. {error}")
+            continue
         print_plan(plan, project.site(order.site).timezone)
-        actions.append(plan.actions)
+        actions.append(_in_zone(plan.actions, project.settings.timezone))
+    if refusals:
+        raise InputError("\n".join(refusals))
     if arguments.out:
         write_table(pd.concat(actions), arguments.out)
         print(f"Wrote the plan to {arguments.out}.")
+
+
+def _in_zone(rows: "pd.DataFrame", timezone: str) -> "pd.DataFrame":
+    return rows.assign(**{name: rows[name].dt.tz_convert(timezone) for name in rows.select_dtypes("datetimetz")})
