@@ -34,7 +34,7 @@ def _with_breaks(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def sparkline(section: Section) -> Drawing:
-    rows = section.fan[section.fan["time"] >= section.about["starts_at"]]
+    rows = section.coming
     low, high, steps = rows["q10"].min(), rows["q90"].max(), np.arange(len(rows))
     drawing = Drawing(Axis(0, max(len(rows) - 1, 1)), Axis(low, high if high > low else low + 1))
     drawing.band("outer", steps, rows["q10"], rows["q90"])

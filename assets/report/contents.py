@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,11 +18,11 @@ from forecasting.errors import InputError
 from forecasting.features.input_columns import INPUT_GROUP
 
 SCORED_DAYS = 30
-NOTICES = 3
+NOTICES, PEAKS = 3, 5
 WORST_FIRST = ("missing", "fallback", "overdue", "degraded", "ok")
 _TRACK, _SITE = ["site", "track"], ["site"]
 
-# A site that the newest run left behind is overdue. The fan looks back five days, or further for long tracks.
+# A site that the newest run left behind is overdue. The fan looks back up to six days, or further for long tracks.
 _ISSUES = """
 with newest as (
     select distinct on (site, track) * from forecast_issues order by site, track, origin desc, revision desc
@@ -35,7 +36,7 @@ select
     case when origin is null then 'missing' when next_due_at < max(issued_at) over () then 'overdue' else status end
         as status,
     reason, origin, revision, issued_at, data_through, model, model_version, explanation, starts_at, ends_at,
-    starts_at - to_seconds(greatest(5 * 86400, 2 * steps * step, 24 * step)) as shown_from,
+    starts_at - to_seconds(greatest(least(6 * 86400, 384 * step), 2 * steps * step, 24 * step)) as shown_from, step,
     step > 0.9 * sites.step_seconds and step < 1.1 * sites.step_seconds as has_readings_step,
     models.trained_at, models.cutoff, models.fingerprint, models.code_version, models.path, runs.mlflow_run_id,
     models.validation_origins, 1 - models.pinball / nullif(models.naive_pinball, 0) as validation_skill
@@ -84,6 +85,11 @@ _COMPONENTS = """
 select site, track, decomposition, variance_share from components
 semi join (select site, track, trained_at, model as recipe from issues) using (site, track, trained_at, recipe)
 order by component
+"""
+_INPUTS = """
+select site, track, input, score from selected_features
+semi join (select site, track, trained_at, model as recipe from issues) using (site, track, trained_at, recipe)
+where kept and isfinite(score)
 """
 _DECISIONS = """
 select site, track, effective_at, action, candidate_version, recipe, reason
@@ -140,12 +146,30 @@ class Section:
     calibration: pd.DataFrame
     quality: pd.DataFrame
     drivers: dict[str, float]
+    inputs: pd.DataFrame
     components: pd.DataFrame
     explanation: dict[str, Any]
     decisions: pd.DataFrame
     notices: pd.DataFrame
     problems: pd.DataFrame
     plan: SitePlan | None
+
+    @cached_property
+    def coming(self) -> pd.DataFrame:
+        return self.fan[self.fan["time"] >= self.about["starts_at"]]
+
+    @cached_property
+    def highest(self) -> pd.DataFrame:
+        """The coming median's highest summits: hours apart in a day's forecast, and a day apart in a week's."""
+        median = self.coming["q50"]
+        around = median.rolling(2 * (len(median) // 12) + 1, center=True, min_periods=1).max()
+        summits = median[(median == around) & (median != median.shift()) & (median >= median.median())]
+        return self.coming.loc[summits.nlargest(PEAKS).index]
+
+    @property
+    def time_format(self) -> str:
+        days = round(self.about["step"] / 86400, 1)
+        return "%b %Y" if days >= 28 else "%a %d %b" if days >= 1 else "%a %d %b %H:%M"
 
     @property
     def good_share(self) -> float:
@@ -166,7 +190,9 @@ def read_sections(project: Project) -> list[Section]:
     readings = _by(_TRACK, lake.query(_READINGS, [shown_from], issues=issues))
     calibrations = _by(_TRACK, lake.query(_CALIBRATION, [scored_from], scored=accuracy))
     peaks, accuracies = _by(_TRACK, lake.query("select * from peak_outlook")), _by(_TRACK, accuracy)
-    components, problems = (_by(_TRACK, lake.query(sql, issues=issues)) for sql in (_COMPONENTS, _PROBLEMS))
+    inputs, components, problems = (
+        _by(_TRACK, lake.query(sql, issues=issues)) for sql in (_INPUTS, _COMPONENTS, _PROBLEMS)
+    )
     qualities, notices = (_by(_SITE, lake.query(sql)) for sql in (_QUALITY, _NOTICES))
     decisions = _by(_TRACK, lake.query(_DECISIONS))
     planned = set(lake.read(DISPATCH_SUMMARY)[[*_TRACK, "origin"]].itertuples(index=False, name=None))
@@ -181,6 +207,7 @@ def read_sections(project: Project) -> list[Section]:
             calibration=calibrations(about),
             quality=qualities(about),
             drivers=_drivers(project, about["path"]),
+            inputs=inputs(about),
             components=components(about),
             explanation=json.loads(about["explanation"]) if pd.notna(about["explanation"]) else {},
             decisions=decisions(about),

@@ -11,7 +11,7 @@ import pandas as pd
 from assets.dispatch import wording
 from assets.project import Project
 from assets.report import charts
-from assets.report.contents import WORST_FIRST, Section, read_sections
+from assets.report.contents import SCORED_DAYS, WORST_FIRST, Section, read_sections
 from assets.report.drawing import SIZE
 from dbt_like_sql.atomic import replacing
 
@@ -35,7 +35,7 @@ def _render(title: str, timezone: str, sections: Sequence[Section]) -> str:
     )
     environment.filters |= {"amount": _amount, "percent": _percent, "local": _local, "parts": _parts}
     environment.tests["known"] = pd.notna
-    environment.globals |= {"charts": charts, "wording": wording, "size": SIZE}
+    environment.globals |= {"charts": charts, "wording": wording, "size": SIZE, "scored_days": SCORED_DAYS}
     counts = Counter(section.about["status"] for section in sections)
     return environment.get_template("report.html").render(
         title=title,
@@ -48,8 +48,7 @@ def _render(title: str, timezone: str, sections: Sequence[Section]) -> str:
 
 
 def _amount(value: float) -> str:
-    """Four digits, or all those before the point."""
-    return _NOTHING if pd.isna(value) else f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+    return _NOTHING if pd.isna(value) else wording.amount(value)
 
 
 def _percent(share: float, form: str = ".0%") -> str:
