@@ -12,6 +12,7 @@ import pandas as pd
 
 from assets.layout import SETTINGS_FILE
 from assets.settings.loading import validate_settings
+from assets.settings.sources import LoadSource, Source, TextSource, WeatherSource
 from assets.settings.writing import settings_text
 from forecasting.cleaning import interval_ends, native_step
 from forecasting.day_kinds import describe_days
@@ -30,6 +31,7 @@ class Request:
     folder: Path
     files: tuple[Path, ...]
     reading: Reading
+    companion_reading: Reading
     track: Track
     country: str | None = None
     subdivision: str | None = None
@@ -76,13 +78,17 @@ def start_project(request: Request) -> Iterator[str]:
     track = _settled(request.track, timezone, series)
     settings: dict = {"timezone": timezone, "country": request.country, "subdivision": request.subdivision}
     settings["load"] = [
-        _source(folder, files, reading) | ({"delay": track.delay} if track.delay_span.longest_minutes else {})
+        _source(folder, files, reading, LoadSource)
+        | ({"delay": track.delay} if track.delay_span.longest_minutes else {})
         for reading, files in _by_reading(patterns, readings).items()
     ]
-    for key, source, read in (("weather", request.weather, read_inputs), ("text", request.text, read_documents)):
+    for key, source, read, kind in (
+        ("weather", request.weather, read_inputs, WeatherSource),
+        ("text", request.text, read_documents, TextSource),
+    ):
         if source:
-            understood = read(source, Reading(timezone=timezone))
-            settings[key] = [_source(folder, [source], understood.reading)]
+            understood = read(source, request.companion_reading.completed(timezone=timezone))
+            settings[key] = [_source(folder, [source], understood.reading, kind)]
             yield understood.describe()
     settings["tracks"] = [vars(track)]
 
@@ -132,11 +138,11 @@ def _by_reading(patterns: dict[Path, list[Path]], readings: dict[Path, Reading])
     return sources
 
 
-def _source(folder: Path, files: list[Path], reading: Reading) -> dict:
+def _source(folder: Path, files: list[Path], reading: Reading, kind: type[Source]) -> dict:
     """Files inside the project move with it; those outside stay where they are."""
     root, paths = Path(os.path.abspath(folder)), [Path(os.path.abspath(file)) for file in files]  # noqa: PTH100
     names = [(path.relative_to(root) if path.is_relative_to(root) else path).as_posix() for path in paths]
-    return {"files": names} | reading.model_dump(exclude_defaults=True, exclude={"timezone"})
+    return {"files": names} | reading.model_dump(exclude_defaults=True, exclude={"timezone", *kind.unused_keys})
 
 
 def _as_of(track: Track, timezone: str, series: list[_Series]) -> str:

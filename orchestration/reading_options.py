@@ -22,7 +22,7 @@ _SETTINGS = {
     "clock": ("TZ", "the zone of the stamps if it is not the site's, such as UTC or +01:00"),
     "stamps": ("start|end", "which end of its interval a stamp marks"),
     "interval": ("STEP", "the readings' step, such as 15min, for a file too short to show it"),
-    "unit": ("U", "the load's unit, such as kW, or kWh for energy per interval"),
+    "unit": ("U", "the load's unit, such as kW, or kWh for energy per interval; for weather, °F or K"),
     "encoding": ("E", "the text encoding, such as cp1252"),
     "date_format": ("F", "how dates are spelled, such as %%d/%%m/%%Y"),
     "decimal": (".|,", "the decimal mark"),
@@ -48,13 +48,13 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
 
 
 def companion_reading(arguments: argparse.Namespace, timezone: str | None) -> "Reading":
-    """For --weather and --text, whose columns and dialect are their own but for a stated order of day and month."""
+    """For --weather and --text, which share only --issued, the size limit and a stated order of day and month."""
     from forecasting.sources import Reading
     from forecasting.sources.day_order import stated_order
 
     given = reading_from(arguments)
     date_format = given.date_format if stated_order(given.date_format) else None
-    return Reading(timezone=timezone, date_format=date_format, max_megabytes=given.max_megabytes)
+    return Reading(timezone=timezone, issued=given.issued, date_format=date_format, max_megabytes=given.max_megabytes)
 
 
 def reading_from(arguments: argparse.Namespace) -> "Reading":

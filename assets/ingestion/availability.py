@@ -16,7 +16,8 @@ from forecasting.track import Span
 ARCHIVE_AGE = pd.Timedelta(days=35)
 _FEWEST_TO_SHOW_A_STEP = 8
 
-Spans = Mapping[tuple, tuple[pd.Timestamp, pd.Timestamp]]
+Period = tuple[pd.Timestamp, pd.Timestamp]
+Spans = Mapping[tuple, Period]
 
 
 def date_series(
@@ -61,9 +62,7 @@ def date_documents(documents: pd.DataFrame, is_first_import: bool, received: pd.
     return documents.assign(if_new=available, if_correction=available)
 
 
-def _is_imported(
-    times: pd.DatetimeIndex, stored: tuple[pd.Timestamp, pd.Timestamp] | None, received: pd.Timestamp
-) -> np.ndarray:
+def _is_imported(times: pd.DatetimeIndex, stored: Period | None, received: pd.Timestamp) -> np.ndarray:
     if stored is None:
         return np.ones(len(times), dtype=bool)
     earlier, later = times < stored[0], times > stored[1]

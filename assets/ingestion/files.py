@@ -11,6 +11,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
+
 from assets.ingestion.tables import RAW_SCADA, RAW_TEXT, RAW_WEATHER, SOURCE_FILES
 from assets.project import Project
 from assets.settings.sources import Source
@@ -31,6 +33,8 @@ class FileRecord:
     content_digest: str
     settings_digest: str
     rows_digest: str
+    first_time: pd.Timestamp | None = None
+    last_time: pd.Timestamp | None = None
 
 
 @dataclass(frozen=True)

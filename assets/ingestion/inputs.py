@@ -27,7 +27,7 @@ def ingest_inputs(project: Project, now: pd.Timestamp) -> Report:
             assert isinstance(file.source, InputSource)
             found = read_inputs(file.path, reading_of(project, file.source))
             rows = _addressed(found.inputs, file.source)
-            return Content((rows,), partial(store_series, writer, rows, found.reading, file.source))
+            return Content((rows,), rows["time"], partial(store_series, writer, rows, found.reading, file.source))
 
         intake.take_files(read)
         for source in project.settings.weather:
@@ -36,7 +36,7 @@ def ingest_inputs(project: Project, now: pd.Timestamp) -> Report:
                     store_series(writer, rows, Reading(interval="1h"), source, Delivery("Open-Meteo", intake.received))
             except InputError as error:
                 intake.report.problems.append(str(error))
-        writer.close()
+        writer.flush()
     intake.report.rows_added = writer.added
     return intake.report
 

@@ -7,10 +7,12 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
+from assets.ingestion.availability import Period
 from assets.ingestion.files import FileRecord, SourceFile, list_files
 from assets.ingestion.tables import SOURCE_FILES
 from assets.project import Project
 from forecasting.errors import InputError
+from forecasting.sources.reading import with_keys_for_flags
 
 _LATEST_RUN = "latest_ingestion"
 _INSTANT = pd.Timedelta(microseconds=1)
@@ -27,18 +29,19 @@ class Report:
 
 @dataclass(frozen=True)
 class Delivery:
-    """What one source gave. If it was `misread`, its rows take the place of those stored from it before."""
+    """What one source gave. `misread` spans what other settings made of the same file, which its rows replace."""
 
     label: str
     received: pd.Timestamp
-    misread: bool = False
+    misread: Period | None = None
 
 
 @dataclass(frozen=True)
 class Content:
-    """A file's frames, and how to store them once the file has proved whole."""
+    """A file's frames, the times of its rows, and how to store them once the file has proved whole."""
 
     frames: Sequence[pd.DataFrame]
+    times: pd.Series
     store: Callable[[Delivery], None]
 
 
@@ -82,20 +85,28 @@ class Intake:
             if file.bytes > 2**24:
                 _log.info("Reading %s (%d MB)", file.label, file.bytes // 2**20)
             content = read(file)
-        except (InputError, OSError) as error:
-            problem = (
-                str(error) if isinstance(error, InputError) else f"{file.path}: cannot read it ({error.strerror})."
-            )
-            return replace(record, problem=problem.encode(errors="backslashreplace").decode())
+        except InputError as error:
+            return _set_aside(record, with_keys_for_flags(error))
+        except OSError as error:
+            return _set_aside(record, f"{file.path}: cannot read it ({error.strerror}).")
         if file.is_being_written():
             self.report.waiting.append(file.label)
             return None
         rows_digest = _digest(content.frames)
         if not same_bytes or rows_digest != before.rows_digest:
             modified = pd.Timestamp(file.modified_ns // 1000, unit="us", tz="UTC")
-            content.store(Delivery(file.label, min(max(modified, self._earliest), self.received), misread=same_bytes))
+            misread = (before.first_time, before.last_time) if same_bytes and before.first_time else None
+            try:
+                content.store(Delivery(file.label, min(max(modified, self._earliest), self.received), misread))
+            except InputError as error:
+                return _set_aside(record, str(error))
         self.report.files_read += 1
+        record = replace(record, first_time=content.times.min(), last_time=content.times.max())
         return replace(record, rows=len(content.frames[0]), content_digest=digest, rows_digest=rows_digest)
+
+
+def _set_aside(record: FileRecord, problem: str) -> FileRecord:
+    return replace(record, problem=problem.encode(errors="backslashreplace").decode())
 
 
 def _digest(frames: Sequence[pd.DataFrame]) -> str:

@@ -22,7 +22,7 @@ def store_series(
     writer: VersionWriter, rows: pd.DataFrame, understood: Reading, source: MeasuredSource, delivery: Delivery
 ) -> None:
     if delivery.misread:
-        writer.misread.add(delivery.label)
+        writer.withdraw(rows, delivery.label, delivery.misread)
     for start in range(0, len(rows), _ROWS_AT_A_TIME):
         dated = date_series(
             rows.iloc[start : start + _ROWS_AT_A_TIME],

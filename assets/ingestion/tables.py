@@ -70,6 +70,8 @@ SOURCE_FILES = Table(
         Column("content_digest", "VARCHAR", "A hash of its bytes: a copied or touched file is not read again."),
         Column("settings_digest", "VARCHAR", "A hash of the settings that it was read with."),
         Column("rows_digest", "VARCHAR", "A hash of what was read, which shows whether new settings change that."),
+        Column("first_time", "TIMESTAMPTZ", "The earliest time among its rows."),
+        Column("last_time", "TIMESTAMPTZ", "The latest."),
     ),
     ("feeds", "file"),
 )

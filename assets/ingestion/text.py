@@ -26,16 +26,16 @@ def ingest_text(project: Project, now: pd.Timestamp) -> Report:
                 # The same words for two sites are two documents.
                 documents.loc[unaddressed, "document_id"] += f"-{name}"
                 documents.loc[unaddressed, "site"] = name
-            return Content((documents,), partial(store, documents))
+            return Content((documents,), documents["published_at"], partial(store, documents))
 
         def store(documents: pd.DataFrame, delivery: Delivery) -> None:
             if delivery.misread:
-                writer.misread.add(delivery.label)
+                writer.withdraw(documents, delivery.label, delivery.misread)
             writer.add(
-                date_documents(documents, is_first_import or delivery.misread, delivery.received), delivery.label
+                date_documents(documents, is_first_import or bool(delivery.misread), delivery.received), delivery.label
             )
 
         intake.take_files(read)
-        writer.close()
+        writer.flush()
     intake.report.rows_added = writer.added
     return intake.report

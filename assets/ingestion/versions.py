@@ -1,14 +1,14 @@
 """Add to a raw table only the rows that say something new."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
 import pandas as pd
 import pyarrow as pa
 
-from assets.ingestion.availability import Spans
+from assets.ingestion.availability import Period, Spans
 from dbt_like_sql.lake import Lake, Table
-from dbt_like_sql.quoting import identifier, identifiers, literals
+from dbt_like_sql.quoting import identifier, identifiers
 
 _ROWS_A_WRITE = 2_000_000
 _ARRIVAL = ("available_at", "file", "batch", "stored_at")
@@ -16,16 +16,12 @@ _BATCHES = "batches"
 
 
 class VersionWriter:
-    """Writes one run's rows to one raw table, inside the caller's transaction.
-
-    `misread` names files whose earlier rows came from wrong settings. The caller adds to it, and `close` removes them.
-    """
+    """Writes one run's rows to one raw table, inside the caller's transaction."""
 
     def __init__(self, lake: Lake, table: Table) -> None:
         lake.declare(table)
         self._lake, self._table = lake, table
-        self.misread: set[str] = set()
-        self.added = 0
+        self.added, self.has_withdrawn = 0, False
         self._key = [name for name in table.key if name != "batch"]
         self._values = [name for name in table.column_names if name not in (*self._key, *_ARRIVAL)]
         self._first_batch = (lake.bookmark(_BATCHES) or 0) + 1
@@ -50,17 +46,30 @@ class VersionWriter:
         if len(rows):
             self._pending.append(rows.assign(file=pd.Series(file, rows.index, dtype="category")))
         if sum(map(len, self._pending)) >= _ROWS_A_WRITE:
-            self._flush()
+            self.flush()
 
-    def close(self) -> None:
-        self._flush()
-        if self.misread:
-            self._lake.delete(self._table, self._is_misread(self.misread))
+    def withdraw(self, rows: pd.DataFrame, file: str, span: Period) -> None:
+        """Delete what wrong settings made of a file: its stored rows within `span` that `rows` does not bear out.
 
-    def _is_misread(self, files: Collection[str]) -> str:
-        return f"(batch < {self._first_batch} and file in ({literals(files)}))" if files else "false"
+        A file that is overwritten each night once held other times, and nothing could bring those back.
+        """
+        key, time = identifiers(self._key), "time" if "time" in self._key else "published_at"
+        misread = self._lake.query_arrow(
+            f"""
+            select hash({key}) as digest
+            from (
+                select {key}, arg_max(row({identifiers(self._values)}), batch) as said from {self._table.name}
+                where file = $1 and {time} between $2 and $3 group by all
+            ) as own
+            anti join incoming on {self._same_key("own")} and {self._said} is not distinct from own.said
+            """,
+            [file, *span],
+            incoming=rows,
+        )
+        where = f"file = ? and hash({key}) in (select digest from misread)"
+        self.has_withdrawn |= self._lake.delete(self._table, where, [file], misread=misread)
 
-    def _flush(self) -> None:
+    def flush(self) -> None:
         for layer in self._layers():
             for start in range(0, len(layer), _ROWS_A_WRITE):
                 self._write(layer.iloc[start : start + _ROWS_A_WRITE])
@@ -86,18 +95,24 @@ class VersionWriter:
             self._lake.set_bookmark(_BATCHES, batch)
             self.added += len(new)
 
+    def _same_key(self, other: str) -> str:
+        return " and ".join(
+            f"incoming.{name} is not distinct from {other}.{name}" for name in map(identifier, self._key)
+        )
+
+    @property
+    def _said(self) -> str:
+        return f"row({', '.join(f'incoming.{identifier(name)}' for name in self._values)})"
+
     def _new_versions(self, is_timed: bool) -> str:
         """A row is not new if it equals the newest version, nor if its own file said the same before: a growing
         export must not undo a correction that came in another file."""
         key, values = identifiers(self._key), identifiers(self._values)
-        same_key = " and ".join(
-            f"incoming.{name} is not distinct from {{0}}.{name}" for name in map(identifier, self._key)
-        )
-        said = f"row({', '.join(f'incoming.{identifier(name)}' for name in self._values)})"
+        said = self._said
         return f"""
             with stored as not materialized (
                 select * from {self._table.name}
-                where {"time between $3 and $4" if is_timed else "true"} and not {self._is_misread(self.misread)}
+                where {"time between $3 and $4" if is_timed else "true"}
             ),
             newest as (
                 select {key}, arg_max(row({values}), batch) as said, min(batch) as first from stored group by all
@@ -109,7 +124,7 @@ class VersionWriter:
                 $1 as batch,
                 $2 as stored_at
             from incoming
-            left join newest on {same_key.format("newest")}
-            left join own on {same_key.format("own")} and incoming.file = own.file
+            left join newest on {self._same_key("newest")}
+            left join own on {self._same_key("own")} and incoming.file = own.file
             where {said} is distinct from newest.said and {said} is distinct from own.said
         """

@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, Field, model_validator
 from assets.settings.dispatch import DispatchSettings
 from assets.settings.operation import OperationSettings
 from assets.settings.sites import SiteSettings, Zone
-from assets.settings.sources import InputSource, LoadSource, Patterns, TextSource
+from assets.settings.sources import LoadSource, Patterns, PlanSource, TextSource, WeatherSource
 from assets.settings.training import TrainingSettings
 from forecasting.cleaning import CleaningRules
 from forecasting.recipes import Recipe, find_recipe, inherit
@@ -32,8 +32,8 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
     subdivision: str | None = Field(None, description="The code of its state or province, such as QLD.")
     only_sites: Patterns = Field(("*",), description="Names or globs of the sites to keep; the rest stay raw.")
     load: tuple[LoadSource, ...] = Field(min_length=1, description="Meter readings.")
-    weather: tuple[InputSource, ...] = Field((), description="Weather. With a `name`, for that site or station only.")
-    plans: tuple[InputSource, ...] = Field((), description="Production plans, read like weather. Each version is kept.")
+    weather: tuple[WeatherSource, ...] = Field((), description="Weather. With a `name`, for that site or station only.")
+    plans: tuple[PlanSource, ...] = Field((), description="Production plans, read like weather. Each version is kept.")
     text: tuple[TextSource, ...] = Field((), description="Notices and news.")
     sites: dict[str, SiteSettings] = Field({}, description="What differs for a site, by its name.")
     groups: dict[str, Annotated[tuple[str, ...], Field(min_length=1)]] = Field(

@@ -1,9 +1,9 @@
 """The `[[load]]`, `[[weather]]`, `[[plans]]` and `[[text]]` tables: where data comes from, and how it is read."""
 
 import re
-from typing import Annotated, Self
+from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from forecasting.sources import Database, OpenMeteo, Reading
 from forecasting.track import Span
@@ -11,10 +11,26 @@ from forecasting.track import Span
 Patterns = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 
 
+def _without_unused_keys(schema: dict[str, Any], source: type["Source"]) -> None:
+    for key in source.unused_keys:
+        del schema["properties"][key]
+
+
 class Source(Reading, frozen=True):
+    """`unused_keys` are those of a Reading that only another kind of source uses."""
+
+    model_config = ConfigDict(json_schema_extra=_without_unused_keys)
+    unused_keys: ClassVar[tuple[str, ...]] = ()
+
     files: Patterns = Field(
         (), description="Files, folders or globs such as `data/**/*.csv`, relative to the project's folder."
     )
+
+    @model_validator(mode="after")
+    def _has_no_unused_key(self) -> Self:
+        if unused := sorted(self.model_fields_set.intersection(self.unused_keys)):
+            raise ValueError(f"{unused[0]} means nothing for this kind of source. Remove it")
+        return self
 
     @property
     def reading(self) -> Reading:
@@ -34,6 +50,8 @@ class MeasuredSource(Source, frozen=True):
 
 
 class LoadSource(MeasuredSource, frozen=True):
+    unused_keys = ("issued", "text")
+
     name_pattern: str | None = Field(
         None, description="For a file a site: a regular expression whose first group finds the site in a file's name."
     )
@@ -58,9 +76,18 @@ class LoadSource(MeasuredSource, frozen=True):
 
 
 class InputSource(MeasuredSource, frozen=True):
+    unused_keys = ("load", "text", "quality", "good", "cumulative")
+
     observed: bool = Field(
         False, description="Whether the values are measured and not known ahead: only their past is used."
     )
+
+
+class PlanSource(InputSource, frozen=True):
+    files: Patterns = Field(min_length=1, description="Files, folders or globs.")
+
+
+class WeatherSource(InputSource, frozen=True):
     open_meteo: OpenMeteo | None = Field(None, description="Weather from Open-Meteo, in place of files.")
 
     @model_validator(mode="after")
@@ -71,4 +98,8 @@ class InputSource(MeasuredSource, frozen=True):
 
 
 class TextSource(Source, frozen=True):
+    unused_keys = (
+        "load", "known", "issued", "quality", "good", "stamps", "interval", "unit", "cumulative", "decimal",
+    )  # fmt: skip
+
     files: Patterns = Field(min_length=1, description="Tables, text or Markdown files, folders or globs.")

@@ -95,8 +95,8 @@ class Lake:
             writer, new = self._write(table, rows)
             return self._swap(table.name, writer, new, where, parameters)
 
-    def delete(self, table: Table, where: str, parameters: Sequence[Any] = ()) -> bool:
-        with self.transaction():
+    def delete(self, table: Table, where: str, parameters: Sequence[Any] = (), **frames: Rows) -> bool:
+        with self.transaction(), self._registered(frames):
             return self._swap(table.name, self._writer(table), [], where, parameters)
 
     def define_view(self, table: Table, sql: str) -> None:

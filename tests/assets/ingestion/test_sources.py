@@ -5,12 +5,15 @@ from contextlib import closing
 
 import numpy as np
 import pytest
+import tomlkit
 
 from assets.histories import load_history
 from assets.ingestion.files import has_new_files
+from assets.ingestion.inputs import ingest_inputs
 from assets.ingestion.load import ingest_load
 from assets.project import Project
 from tests.assets.projects import LOAD, drop, ingest, make_project, meter, seen, utc
+from tests.forecasting.sources.open_meteo_server import stand_in
 
 NOW = utc("2024-02-01")
 
@@ -126,3 +129,82 @@ def test_a_database_gives_its_new_and_corrected_rows_and_may_be_down(tmp_path, m
     assert seen(load_history(project, "load"), "2024-01-12")[utc("2024-01-10 05:00")] == 1
     (tmp_path / "meters.db").unlink()
     assert "METERS_URL" in ingest(project, "2024-01-13").problems[0]
+
+
+def test_new_settings_spare_what_an_overwritten_file_held_on_earlier_nights(tmp_path):
+    project = make_project(tmp_path)
+    for day in (1, 2, 3):
+        drop(project, "load/latest.csv", meter(f"2024-01-0{day}", 1).assign(other=5.0))
+        ingest_load(project, NOW)
+    project = make_project(tmp_path, LOAD + 'load = "other"')
+    assert ingest_load(project, NOW).problems == []
+    readings = project.lake.query("select reading from raw_scada order by time")["reading"].tolist()
+    assert readings == meter(days=2)["load"].tolist() + [5.0] * 24
+
+
+def test_reading_one_more_column_of_a_plan_keeps_its_earlier_versions(tmp_path):
+    settings = LOAD + '[[plans]]\nfiles = "plan.csv"\n'
+    project = make_project(tmp_path, settings + 'known = ["tonnes"]')
+    drop(project, "load/a.csv", meter())
+    for tonnes, now in ((10, "2024-01-04"), (4, "2024-01-08")):
+        drop(project, "plan.csv", meter()[["time"]].assign(tonnes=tonnes, shifts=3))
+        ingest(project, now)
+    project = make_project(tmp_path, settings)
+    ingest(project, "2024-01-09")
+    inputs = load_history(project, "load").seen_from(utc("2024-01-05"), utc("2024-01-05")).inputs
+    assert set(inputs.query("name == 'tonnes'")["value"]) == {10}
+
+
+def test_a_register_read_once_a_night_stays_one_and_survives_new_settings(tmp_path):
+    project = make_project(tmp_path, LOAD + 'unit = "kWh"')
+    register = meter(days=33, step="D").assign(load=np.arange(33) * 5.0)
+    for night, rows in enumerate([register[:30], register[30:31], register[31:32], register[32:]]):
+        drop(project, f"load/{night}.csv", rows)
+        ingest_load(project, NOW)
+    assert project.lake.query("select reading from raw_scada")["reading"].tolist() == [5.0] * 32
+    project = make_project(tmp_path, LOAD + 'unit = "MWh"')
+    assert ingest_load(project, NOW).problems == []
+    assert project.lake.query("select reading from raw_scada")["reading"].tolist() == [5.0] * 32
+    assert project.site("load").unit == "MWh"
+
+
+def test_an_export_in_another_unit_is_converted_or_set_aside(tmp_path):
+    project = make_project(tmp_path)
+    for day, (unit, level) in enumerate([("kW", 2000.0), ("MW", 2.0), ("kWh", 500.0)], 1):
+        drop(project, f"load/{day}.csv", meter(f"2024-01-0{day}", 1)[["time"]].assign(**{f"P [{unit}]": level}))
+    [problem] = ingest_load(project, NOW).problems
+    assert "3.csv: 'load' is in kWh here, and in kW on record" in problem
+    assert project.lake.query("select reading from raw_scada")["reading"].tolist() == [2000] * 48
+
+
+def test_a_reason_for_setting_a_file_aside_names_keys_and_not_flags(tmp_path):
+    project = make_project(tmp_path)
+    drop(project, "load/a.csv", "time,load\n01/02/2024,1\n")
+    [problem] = ingest_load(project, NOW).problems
+    assert "`date_format` '%d/%m/%Y'" in problem and "wattcast.toml" in problem and "--" not in problem
+
+
+def test_a_furnaces_temperature_beside_the_load_is_not_judged_as_weather(tmp_path):
+    project = make_project(tmp_path)
+    drop(project, "load/a.csv", meter(days=1).assign(temperature=1600))
+    ingest(project, "2024-01-02")
+    assert load_history(project, "load").inputs["value"].tolist() == [1600] * 24
+
+
+def test_open_meteo_is_asked_from_the_first_reading_on_and_an_outage_stops_nothing(tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with stand_in() as (server, service):
+        table = tomlkit.dumps(service.model_dump(exclude_defaults=True))
+        project = make_project(tmp_path, f"{LOAD}[[weather]]\n[weather.open_meteo]\n{table}")
+        drop(project, "load/a.csv", meter("2024-03-01"))
+        ingest(project, "2024-03-11")
+        server.faults.append((429, {"reason": "Daily API request limit exceeded"}))
+        [problem] = ingest_inputs(project, utc("2024-03-12")).problems
+        assert "limit exceeded" in problem and ingest_inputs(project, utc("2024-03-12")).rows_added
+    assert [query["start_date"] for _, query in server.requests] == ["2024-03-01", "2024-03-11", "2024-03-11"]
+    stored = project.lake.query("select * from raw_weather where name = 'temperature' and time = '2024-03-12 12:00Z'")
+    assert dict(zip(stored["value"], stored["available_at"].dt.strftime("%d %H"), strict=True)) == {
+        312: "09 18",
+        212: "10 18",
+        112: "11 18",
+    }

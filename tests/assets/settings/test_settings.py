@@ -32,6 +32,8 @@ ROOT = Path(__file__).parents[3]
         (LOAD + "[groups]\na = ['b', 'b']", "groups.a: list each site once"),
         (LOAD + "[training]\nrecipe = 'magic'", "training: There is no model 'magic'"),
         (LOAD + "[operation.tracks.x]", "operation.tracks.x: there is no track"),
+        (LOAD + "[[weather]]\nfiles = 'a'\ncumulative = true", r"weather\[1\]: cumulative means nothing"),
+        (LOAD + "[[plans]]\nfiles = 'a'\nopen_meteo = {}", r"plans\[1\].open_meteo: no such setting"),
         (LOAD + "load = ", r"line 4"),
     ],
 )
