@@ -84,8 +84,9 @@ def _batches(sites: list[str], sizes: dict[str, int]) -> Iterator[list[str]]:
 
 
 def _cleaned(project: Project, site: str, readings: pd.DataFrame) -> tuple[pd.DataFrame | None, str | None]:
+    about = project.site(site)
     try:
-        return clean(readings, project.site(site).timezone, project.cleaning(site)), None
+        return clean(readings, about.timezone, project.cleaning(site), about.is_energy), None
     except InputError as error:
         return None, f"{site}: {error}"
 

@@ -11,6 +11,7 @@ from forecasting.track import from_wall
 DAY = pd.Timedelta(days=1)
 MONTH = pd.Timedelta(days=31)
 MAX_INTERVALS = 20_000_000
+RUN_THAT_CHANGES_THE_STEP = 12
 
 _MICROSECOND = pd.Timedelta(1, "us")
 _ROUND_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200, 86400, 604800)
@@ -43,11 +44,26 @@ def interval_ends(starts: pd.DatetimeIndex, step: pd.Timedelta, timezone: str) -
     return from_wall(local + (pd.DateOffset(months=1) if step == MONTH else step), timezone)
 
 
-def to_grid(readings: pd.DataFrame, timezone: str) -> Grid:
+def interval_lengths(stamps: np.ndarray, step: int, are_ends: bool = False) -> np.ndarray | int:
+    """In microseconds, like `stamps` and `step`. They follow a meter that is set to another step partway through."""
+    gaps = np.diff(stamps)
+    firsts = np.flatnonzero(np.diff(gaps, prepend=gaps[:1] - 1))
+    lasting = firsts[(np.diff(firsts, append=len(gaps)) >= RUN_THAT_CHANGES_THE_STEP) & (gaps[firsts] > 0)]
+    lasting = lasting[gaps[lasting] < DAY // _MICROSECOND]
+    if (gaps[lasting] == step).all():
+        return step
+    run = np.maximum(np.searchsorted(lasting, np.arange(len(stamps)) - are_ends, side="right") - 1, 0)
+    return gaps[lasting][run]
+
+
+def to_grid(readings: pd.DataFrame, timezone: str, is_energy: bool) -> Grid:
     stamps, values, flagged = _newest_versions(readings)
     if len(stamps) < 2:
         return Grid(_instants(stamps), values, flagged, DAY)
     step = _step_of(stamps)
+    if is_energy and step < DAY:
+        # Four quarter hours are averaged into an hour below, so each must count as an hour's worth.
+        values = values * (step // _MICROSECOND / interval_lengths(stamps, step // _MICROSECOND))
     slots, times = _clock_slots(stamps, step, timezone) if step < DAY else _calendar_slots(stamps, step, timezone)
     if not _ascending(slots):
         slots, values, flagged = _average_shared_slots(slots, values, flagged)

@@ -14,12 +14,12 @@ _QUALITY_TYPE = pd.CategoricalDtype(QUALITIES)
 _HOUR = pd.Timedelta(hours=1)
 
 
-def clean(readings: pd.DataFrame, timezone: str, rules: CleaningRules) -> pd.DataFrame:
+def clean(readings: pd.DataFrame, timezone: str, rules: CleaningRules, is_energy: bool = False) -> pd.DataFrame:
     """`time, load, reading, quality` on the readings' own grid, from `History.readings`.
 
     Where quality is "ok", load is the reading. Elsewhere it is interpolated or NaN, and is not to be learned or scored.
     """
-    grid = to_grid(readings, timezone)
+    grid = to_grid(readings, timezone, is_energy)
     load, codes = _judge(grid, rules)
     _bridge_short_faults(load, rules.fill_hours * _HOUR / grid.step)
     quality = pd.Categorical.from_codes(codes, dtype=_QUALITY_TYPE, validate=False)

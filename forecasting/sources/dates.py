@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from forecasting.sources.date_grammar import Spelling, spelling_of
-from forecasting.sources.day_order import NO_DAY, day_numbers, days_in_order, likely_orders, stated_order
+from forecasting.sources.day_order import NO_DAY, day_numbers, days_in_order, first_swapped, likely_orders, stated_order
 from forecasting.sources.reading import Reading
 from forecasting.sources.shapes import BATCH_ROWS, Shape, shape_of, shapes_in
 from forecasting.sources.table import Table, as_text, quoted
@@ -22,6 +22,7 @@ NO_OFFSET = np.iinfo(np.int32).min
 
 _COUNT = re.compile(r"\s*(?P<whole>0{5}|0{9,10}|0{13}|0{16}|0{19})(?:[.,](?P<fraction>0{1,9})0*(?:e0)?)?\s*")
 _SERIAL_OF_1970 = 25_569
+_COUNTED_DAY = 1970_01_01  # serials and epochs are kept whole, as a time since this day
 _BEYOND_THE_GRAMMAR = re.compile(r"%[jUWV]|%Y\W*%d|%[dy]%m|%m%d%[yY]")
 
 
@@ -56,6 +57,8 @@ def read_stamps(table: Table, column: pa.ChunkedArray, reading: Reading, is_seri
     fields = _Fields(len(column), reading.clock or reading.timezone)
     for shape in shapes_in(column):
         fields.add(shape)
+    if fields.has_serial_times:
+        fields.timed |= fields.date == _COUNTED_DAY  # among them, a whole number is midnight and not a whole day
     dates = pd.unique(fields.date)
     days = day_numbers(dates // 10_000, dates // 100 % 100, dates % 100)
     order: str | None = "ymd"
@@ -71,6 +74,14 @@ def read_stamps(table: Table, column: pa.ChunkedArray, reading: Reading, is_seri
             cell = quoted(str(column[position].as_py()))
             raise table.error(f"{cell} could have the day or the month first. Give {options}.", position)
         order = orders[0] if len(orders) == 1 else None
+    real = np.flatnonzero(days != NO_DAY)
+    if is_series and (swapped := first_swapped(days[real])) is not None:
+        position = int(np.argmax(fields.date == dates[real[swapped]]))
+        raise table.error(
+            f"day and month have changed places in {quoted(str(column[position].as_py()))} but not after the 12th, "
+            "as happens in a spreadsheet set to another country. Use the export as it was before that saved it.",
+            position,
+        )
 
     has_24, has_0 = (((fields.clock == hour) & (fields.date != 0)).any() for hour in (DAY, 0))
     marks = "range" if fields.is_range else "end" if has_24 and not has_0 else None
@@ -82,6 +93,11 @@ def read_stamps(table: Table, column: pa.ChunkedArray, reading: Reading, is_seri
     return Stamps(wall, fields.offset, fields.timed, fields.format(order) if order else None, marks)
 
 
+def spelled_serial(cell: str) -> str:
+    """A spreadsheet's serial day as an ISO date. Any other cell stays as it is."""
+    return str(np.datetime64(int(cell) - _SERIAL_OF_1970, "D")) if re.fullmatch("[0-9]{5}", cell) else cell
+
+
 class _Fields:
     """Collects each row's date and time of day. A date is yyyymmdd, or -aabbcccc while its order is open."""
 
@@ -90,7 +106,7 @@ class _Fields:
         self.clock = np.zeros(rows, np.int64)
         self.offset = np.full(rows, NO_OFFSET, np.int32)
         self.timed = np.zeros(rows, bool)
-        self.is_range = False
+        self.is_range = self.has_serial_times = False
         self._zone = zone
         self._example: Spelling | None = None
 
@@ -122,8 +138,9 @@ class _Fields:
             scale = 10 ** (16 - min(max(digits, 10), 16))
             self.clock[shape.positions] = whole * scale + np.rint(fraction * scale).astype(int)
             self.offset[shape.positions] = 0
-        self.date[shape.positions] = 1970_01_01
-        self.timed[shape.positions] = digits > 5 or bool(count["fraction"])
+        self.date[shape.positions] = _COUNTED_DAY
+        self.timed[shape.positions] = digits > 5
+        self.has_serial_times |= digits == 5 and bool(fraction.any())
 
     def _add_spelled(self, shape: Shape, spelling: Spelling) -> None:
         def field(name: str) -> np.ndarray:

@@ -57,3 +57,17 @@ def _longest_gap(days: np.ndarray, several_a_day: bool) -> float:
     if not len(gaps):
         return 1.0
     return float(gaps.max() / (1 if several_a_day else np.median(gaps)))
+
+
+def first_swapped(days: np.ndarray) -> int | None:
+    """Of distinct days in a file's order, the first whose day and month have changed places, if some have.
+
+    A spreadsheet set to the other order swaps them up to the 12th, and leaves the later days as text.
+    """
+    months = days.astype("datetime64[D]").astype("datetime64[M]")
+    day, (year, month) = days - months.astype("datetime64[D]").astype(int) + 1, np.divmod(months.astype(int), 12)
+    swapped = np.where(day <= 12, day_numbers(year + 1970, np.minimum(day, 12), month + 1), days)
+    follows, would_follow = (np.abs(np.diff(found)) == 1 for found in (days, swapped))
+    if (follows & (day[1:] > 12)).any() and would_follow.sum() >= follows.sum() + 2:
+        return int(np.argmax(swapped != days))
+    return None

@@ -1,4 +1,4 @@
-"""Tables with a row for each day and a column for each of its intervals."""
+"""Tables in which time runs across: a row for each day or each meter, and a column for each interval."""
 
 import re
 from dataclasses import replace
@@ -7,9 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from forecasting.sources.date_grammar import looks_like_clock
+from forecasting.sources.date_grammar import looks_like_clock, looks_like_date
+from forecasting.sources.numbered_times import COUNTED, INTERVAL
 from forecasting.sources.table import Table, as_text, chained
-from forecasting.sources.time_columns import COUNTED, INTERVAL, has_time_of_day, holds_dates
+from forecasting.sources.time_columns import has_time_of_day, holds_dates
 
 _FEWEST_INTERVALS = 23
 
@@ -32,7 +33,9 @@ def one_row_an_interval(table: Table, value_name: str) -> Table | None:
 def _interval_columns(table: Table) -> dict[str, str]:
     """Each column's heading as the file has it, where the autumn's repeated hour may repeat its headings too."""
     headings = {name: re.sub(r" #\d+$", "", name) for name in table.names if not name.startswith("column ")}
-    clocks = {name: heading for name, heading in headings.items() if looks_like_clock(heading)}
+    clocks = {
+        name: heading for name, heading in headings.items() if looks_like_clock(heading) or looks_like_date(heading)
+    }
     if len(clocks) >= _FEWEST_INTERVALS:
         return clocks
     counts = {name: int(found[1]) for name, heading in headings.items() if (found := COUNTED.fullmatch(heading))}

@@ -43,7 +43,6 @@ def read_delimited(source: str, stream: IO[bytes], head: str, encoding: str) -> 
         np.arange(header.body + 1, len(cells) + 1, dtype=np.int32),
         rows[: header.start],
         separator,
-        encoding,
     )
     if header.body > header.start and len(names) > len(header.names):
         for name in names[len(header.names) :]:

@@ -96,7 +96,6 @@ def _step_and_gaps(times: pd.Series, reading: Reading) -> str:
 def _page(
     source: str, reading: Reading, facts: Mapping[str, str | None], series: Sequence[str], notes: Sequence[str]
 ) -> str:
-    text = [reading.encoding, reading.decimal and f"decimal mark {reading.decimal!r}"]
-    facts = {**facts, "time zone": reading.timezone, "text": ", ".join(filter(None, text))}
+    facts = {**facts, "time zone": reading.timezone, "numbers": reading.decimal and f"decimal mark {reading.decimal!r}"}
     lines = [f"{label:<11}{fact}" for label, fact in facts.items() if fact]
     return "\n  ".join([source, *lines, *series, *notes])

@@ -127,7 +127,7 @@ def _read_table(table: Table, reading: Reading) -> tuple[pd.DataFrame, Reading]:
     )
     documents["document_id"] = pd.array([_identifier(*content) for content in contents], dtype="str")
     order = ["site", "document_id", "published_at", "text", "category", "effective_from", "effective_to"]
-    return documents[order], reading.completed(time=time_column, text=text_column, encoding=table.encoding)
+    return documents[order], reading.completed(time=time_column, text=text_column)
 
 
 def _identifier(site: object, text: str, *times: int) -> str:
@@ -158,7 +158,7 @@ def _prose_record(file: Path, reading: Reading) -> dict[str, str]:
     if file.stat().st_size > MAX_DOCUMENT_BYTES:
         raise InputError(f"{file}: {_too_large()}")
     content = file.read_bytes()
-    encoding = encoding_of(str(file), content, reading)
+    encoding = encoding_of(content, reading)
     try:
         text = "\n".join(content.decode(encoding).lstrip("\ufeff").splitlines())
     except UnicodeError:

@@ -7,12 +7,11 @@ from typing import IO
 import pyarrow as pa
 
 from forecasting.errors import InputError
-from forecasting.sources.encodings import encoding_of, undecodable
+from forecasting.sources.encodings import HEAD_BYTES, encoding_of
 from forecasting.sources.reading import Reading
 from forecasting.sources.table import Table
 from forecasting.sources.unpacking import check_size, unpacked
 
-_HEAD_BYTES = 2**20
 _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -47,15 +46,10 @@ def _read_text(source: str, stream: IO[bytes], reading: Reading) -> Table:
     from forecasting.sources.delimited import read_delimited
     from forecasting.sources.json_lines import COMMENTS, read_json_lines
 
-    start = stream.read(_HEAD_BYTES)
+    start = stream.read(HEAD_BYTES)
     stream.seek(0)
-    if len(start) == _HEAD_BYTES and b"\0" not in start:
-        start = start[: start.rfind(b"\n") + 1 or None]  # whole lines, so that no character is cut in two
-    encoding = encoding_of(source, start, reading)
-    try:
-        head = start.decode(encoding).lstrip("\ufeff")
-    except UnicodeError:
-        raise undecodable(source, encoding) from None
+    encoding = encoding_of(start, reading)
+    head = start.decode(encoding, errors="replace").lstrip("\ufeff")  # the parsers refuse what does not decode
     if not head.strip():
         raise InputError(f"{source}: the file is empty. Export it again.")
     if "\0" in head.partition("\n")[0] or re.match(r"\s*(<[!?a-zA-Z]|%PDF)", head):

@@ -13,6 +13,7 @@ from forecasting.sources.units import electrical_unit
 
 HEAD_ROWS = 300
 _SURELY_A_TABLE = 3
+_DATES_ACROSS = 20
 _OTHER_UNIT = re.compile(r"[(\[].*[)\]]|°.|℃|%|deg ?[CF]|m/s|km/h|mm|hPa|W/m.+", re.IGNORECASE)
 
 Rows = Sequence[Sequence[str]]
@@ -64,6 +65,7 @@ def find_header(rows: Rows) -> Header | None:
         count = max(len(rows[index]) for index in data)
         return Header(distinct_names([""] * count), data[0], data[0]) if count > 1 else None
 
+    headings = [index for index in headings if not rows[index][0].startswith("#")] or headings
     titles = [index for index in headings if not _are_units(rows[index])] or headings
     wordy = [index for index in titles if not _has_number(rows[index])]
     timely = [index for index in titles if names_time(index) and _filled(rows[index]) >= _filled(rows[titles[-1]]) - 1]
@@ -82,7 +84,9 @@ def find_header(rows: Rows) -> Header | None:
 
 def _data_rows(rows: Rows) -> tuple[int, list[bool]]:
     """The column that most often holds a date, or else a number, and the rows in which it does."""
-    dates = Counter(at for row in rows for at, cell in enumerate(row) if looks_like_date(cell))
+    dated = ([at for at, cell in enumerate(row) if looks_like_date(cell)] for row in rows)
+    # Dates side by side are the headings of a table in which time runs across.
+    dates = Counter(at for ats in dated if len(ats) < _DATES_ACROSS or ats[-1] - ats[0] >= len(ats) for at in ats)
     numbers = Counter(at for row in rows for at, cell in enumerate(row[:8]) if looks_like_number(cell))
     has_dates = 2 * max(dates.values(), default=0) >= max(numbers.values(), default=0)
     counts, holds = (dates, looks_like_date) if has_dates or _fills_down(rows, dates) else (numbers, looks_like_number)

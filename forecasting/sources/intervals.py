@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from forecasting.cleaning import native_step
+from forecasting.cleaning.grid import RUN_THAT_CHANGES_THE_STEP, interval_lengths
 from forecasting.sources.clock import Clock, utc_times
 from forecasting.sources.dates import DAY, HOUR, MINUTE, NO_OFFSET, NO_TIME, SECOND, Stamps
 
 MONTH = 28 * DAY  # or longer
 _ROWS_THAT_SHOW_A_STEP = 100_000
-_RUN_THAT_CHANGES_THE_STEP = 12
 
 
 def microseconds(duration: pd.Timedelta | None) -> int | None:
@@ -22,13 +22,21 @@ def microseconds(duration: pd.Timedelta | None) -> int | None:
 def step_of(times: np.ndarray, stated: int | None) -> int | None:
     """In microseconds. A few times with gaps between them say less about the step than a `stated` one does."""
     times = times[:_ROWS_THAT_SHOW_A_STEP]
-    if (stated and len(times) < _RUN_THAT_CHANGES_THE_STEP) or times.min() == times.max():
+    if (stated and len(times) < RUN_THAT_CHANGES_THE_STEP) or times.min() == times.max():
         return stated
     return microseconds(native_step(utc_times(times)))
 
 
 def runs_backwards(wall: np.ndarray) -> bool:
     return bool((wall[1:] < wall[:-1]).sum() > (wall[1:] > wall[:-1]).sum())
+
+
+def day_totals(stamps: Stamps) -> np.ndarray:
+    """The rows that have a date alone although their midnight has a row of its own."""
+    alone = np.flatnonzero(~stamps.timed)
+    if len(alone) in (0, len(stamps.timed)):
+        return alone[:0]
+    return alone if np.isin(stamps.wall[alone], stamps.wall[stamps.timed]).mean() >= 0.5 else alone[:0]
 
 
 def late_midnights(wall: np.ndarray) -> np.ndarray:
@@ -72,7 +80,7 @@ class Placing:
             return self._calendar_starts(instants, step - DAY * (DAY < step < MONTH and not stamps.timed.any()))
         if self.ends:
             exists = instants != NO_TIME
-            instants[exists] -= _lengths(instants[exists], step)
+            instants[exists] -= interval_lengths(instants[exists], step, are_ends=True)
         return instants
 
     def _calendar_starts(self, instants: np.ndarray, step: int) -> np.ndarray:
@@ -95,15 +103,3 @@ def _rounded_ends(wall: np.ndarray, step: int) -> np.ndarray:
     if step >= 5 * MINUTE:
         wall = np.where((wall + MINUTE) % min(step, DAY) == 0, wall + MINUTE, wall)
     return wall
-
-
-def _lengths(ends: np.ndarray, step: int) -> np.ndarray | int:
-    """Each interval's length, which follows the meter when it is set to another step partway through."""
-    gaps = np.diff(ends)
-    firsts = np.flatnonzero(np.diff(gaps, prepend=gaps[:1] - 1))
-    lasting = firsts[(np.diff(firsts, append=len(gaps)) >= _RUN_THAT_CHANGES_THE_STEP) & (gaps[firsts] > 0)]
-    lasting = lasting[gaps[lasting] < DAY]
-    if (gaps[lasting] == step).all():
-        return step
-    run = np.maximum(np.searchsorted(lasting, np.arange(len(ends)) - 1, side="right") - 1, 0)
-    return gaps[lasting][run]

@@ -30,7 +30,7 @@ def read_json_lines(source: str, stream: IO[bytes], encoding: str, is_array: boo
     except UnicodeError:
         raise undecodable(source, encoding) from None
     cells = pa.table({key: chained(pieces) for key, pieces in columns.items()})
-    return replace(Table.from_cells(source, cells), rows=np.concatenate(rows), encoding=encoding)
+    return replace(Table.from_cells(source, cells), rows=np.concatenate(rows))
 
 
 def _records(source: str, text: IO[str], is_array: bool) -> Iterator[tuple[int, dict[str, object]]]:

@@ -86,8 +86,8 @@ def load_from_table(table: Table, reading: Reading, last_registers: LastRegister
 
 def _read_cells(table: Table, reading: Reading) -> _Rows:
     table.require_rows()
-    may_be_days = reading.load in (None, ONLY_SITE) and ONLY_SITE not in table.names
-    if may_be_days and (long := one_row_an_interval(table, ONLY_SITE)) is not None:
+    may_be_across = reading.load in (None, ONLY_SITE) and ONLY_SITE not in table.names
+    if may_be_across and (long := one_row_an_interval(table, ONLY_SITE)) is not None:
         # A day's own total or peak, repeated on each of its intervals, would give its later readings away.
         table, columns = long, replace(roles.find_load_columns(long, reading), observed=())
     else:
@@ -97,7 +97,9 @@ def _read_cells(table: Table, reading: Reading) -> _Rows:
         columns = columns.with_site_of_repeats(table, stamps.wall)
     sites = roles.row_labels(table, columns.site) if columns.site else one_label(reading.name or ONLY_SITE, len(table))
 
-    decimal = reading.decimal or find_decimal_mark(table, columns.loads + columns.known, columns.observed)
+    decimal = reading.decimal or find_decimal_mark(
+        table, columns.loads + columns.known, columns.observed, stamps.format
+    )
     loads = read_load_values(table, columns.loads, decimal, reading.unit)
     notes = description.words_for_missing(loads)
     inputs = {name: _known_values(table, name, decimal) for name in columns.known}
@@ -117,7 +119,6 @@ def _read_cells(table: Table, reading: Reading) -> _Rows:
         good=good,
         unit=loads[columns.loads[0]].unit,
         decimal=decimal,
-        encoding=table.encoding,
     )
     return _Rows(table.emptied(), columns, stamps, sites, loads, inputs, flagged, understood, notes)
 
@@ -133,7 +134,9 @@ def _load_file(rows: _Rows, last_registers: LastRegisters) -> LoadFile:
     pa.default_memory_pool().release_unused()
     table, reading, series = rows.table, rows.reading, rows.sites.codes
     if reading.cumulative is None:
-        cumulative = registers.are_registers(table, rows.loads, rows.sites, rows.stamps.wall)
+        # A night's file may be too short to show it, so a meter that was a register stays one.
+        were_registers = all(site in last_registers for name in rows.loads for site in rows.site_names(name).categories)
+        cumulative = were_registers or registers.are_registers(table, rows.loads, rows.sites, rows.stamps.wall)
         reading = reading.completed(cumulative=cumulative)
     timeline = place(table, rows.columns.times, rows.stamps, series, reading, rows.loads[rows.columns.loads[0]].values)
     notes = [*timeline.notes, *rows.notes]
@@ -149,9 +152,10 @@ def _load_file(rows: _Rows, last_registers: LastRegisters) -> LoadFile:
     inputs = _inputs(rows, timeline.time)
     if readings.empty and not inputs["known"].any():
         raise table.error(f"column {rows.columns.loads[0]!r} holds no numbers. Export it again, or set --load.")
+    last: LastRegisters = {}
     if reading.cumulative:
-        readings, last_registers = registers.differenced(readings, last_registers, reading.duration)
-    return LoadFile(table.source, readings, inputs, timeline.reading, tuple(notes), last_registers)
+        readings, last = registers.differenced(readings, last_registers, reading.duration)
+    return LoadFile(table.source, readings, inputs, timeline.reading, tuple(notes), last)
 
 
 def _inputs(rows: _Rows, time: np.ndarray) -> pd.DataFrame:

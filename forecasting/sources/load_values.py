@@ -23,7 +23,7 @@ def read_load_values(table: Table, loads: Sequence[str], decimal: str | None, un
     columns = {}
     for name in loads:
         own = unit_in_header(name)
-        if is_stated and own and unit and (len(loads) == 1 or conversion(own, unit) is None):
+        if is_stated and own and unit and conversion(own, unit) is None:
             own = None
         numbers = read_numbers(table, name, decimal, own or unit)
         if unit is None and numbers.unit and not electrical_unit(numbers.unit):

@@ -10,12 +10,17 @@ from forecasting.sources.units import electrical_unit, without_brackets
 
 TIME = re.compile(
     r"\b(date|time|datetime|timestamp|stamp|ts|ds|dt|epoch|unix|day|month|hour|period|interval|utc|published|fecha)\b"
-    r"|date\b|datum|zeit|horodat|时间|日期"
+    r"|date\b|datum|zeit|horodat|时间|日期|日付|날짜|일자"
 )
 START = re.compile(r"\b(start|starting|begin|beginning|from|von|beginn|début|valid|target)\b|开始")
 END = re.compile(r"\b(end|ending|to|until|bis|ende|fin|he)\b|hourending|结束")
-ISSUED = re.compile(r"\b(issued?|run|reference|init|published|created|updated|modified|exported|snapshot|as of)\b|发布")
-IDENTIFIER = re.compile(r"\b(id|ptid|index|code|serial|no|nr|qn|latitude|longitude|lat|lon|unnamed)\b|^column \d+$")
+ISSUED = re.compile(
+    r"\b(issued?|run|reference|init|published|created|updated|modified|exported"
+    r"|generated|retrieved|made|snapshot|as of)\b|发布"
+)
+IDENTIFIER = re.compile(
+    r"\b(id|ptid|index|code|serial|no|nr|qn|latitude|longitude|lat|lon|unnamed)\b|^(column \d+|station)$"
+)
 
 
 def words_of(name: str) -> str:

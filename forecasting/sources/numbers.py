@@ -67,7 +67,9 @@ def _are_switches(cells: Sequence[str]) -> bool:
     return bool(cells) and all(cell.lower() in _SWITCHES for cell in cells)
 
 
-def find_decimal_mark(table: Table, names: Sequence[str], witnesses: Sequence[str] = ()) -> str | None:
+def find_decimal_mark(
+    table: Table, names: Sequence[str], witnesses: Sequence[str] = (), date_format: str | None = None
+) -> str | None:
     """The mark that the first of these columns to have one shows. `witnesses` are asked last, and never doubted."""
     doubtful: tuple[str, str] | None = None
     for name in (*names, *witnesses):
@@ -94,10 +96,10 @@ def find_decimal_mark(table: Table, names: Sequence[str], witnesses: Sequence[st
             doubtful = name, min(either_way)
     if doubtful is None:
         return None
-    # Semicolons separate cells where the comma is the decimal mark. A mark that goes against that is not guessed.
+    # The decimal comma goes with semicolons and with 31.01.2024. A mark that goes against either is not guessed.
     name, digits = doubtful
-    usual = "," if table.separator == ";" else "."
-    if usual in digits:
+    usual, other_dates = (",", "%m/%d") if table.separator == ";" else (".", "%d.%m")
+    if usual in digits and (table.separator == "," or other_dates not in (date_format or "")):
         return usual
     position = next(at for at, cell in enumerate(table.text(name)) if digits in narrow(cell.as_py()))
     raise table.error(

@@ -30,7 +30,8 @@ class Reading(BaseModel):
         default=None, description='The name of the site where no column gives it; "load" by default.'
     )
     known: tuple[str, ...] = Field(
-        default=(), description="Columns known ahead of time, such as a weather forecast or a plan."
+        default=(),
+        description="Beside load, the columns known ahead of time. Of weather or a plan, the only ones to read.",
     )
     issued: str | None = Field(
         default=None, description="The column that says when a weather forecast or plan was issued."
@@ -48,7 +49,7 @@ class Reading(BaseModel):
         default=None, description="The step (15min, 1h, 1d, 1mo), for files too short to show it."
     )
     unit: str | None = Field(
-        default=None, description="The load's unit: power such as kW, or energy per interval such as kWh."
+        default=None, description="Of load: power such as kW, or energy per interval such as kWh. Of weather: °F or K."
     )
     cumulative: bool | None = Field(default=None, description="Whether the load column is a register that counts up.")
     encoding: str | None = Field(default=None, description="The text encoding, such as utf-8, cp1252 or gb18030.")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from forecasting.sources.clock import utc_times
-from forecasting.sources.dates import DAY
+from forecasting.sources.dates import DAY, HOUR
 from forecasting.sources.intervals import microseconds, step_of
 from forecasting.sources.long_frames import one_label, stacked
 from forecasting.sources.names import words_of
@@ -38,7 +38,7 @@ def are_registers(table: Table, loads: Mapping[str, Numbers], sites: pd.Categori
             rises, falls = (changes > 0).sum(), (changes < 0).sum()
             label = name if len(loads) > 1 else sites[rows][0]
             is_named = _REGISTER.search(words) and rises > 2 * falls
-            if is_named or (rises >= _RISES_THAT_SHOW_A_REGISTER and falls <= max(rises / 25, 1)):
+            if is_named or (rises >= _RISES_THAT_SHOW_A_REGISTER and falls <= max(rises / 15, 1)):
                 examples.setdefault(True, label)
             elif falls >= max(rises / 2, _RISES_THAT_SHOW_A_REGISTER / 2):
                 examples.setdefault(False, label)
@@ -54,11 +54,10 @@ def differenced(
     readings: pd.DataFrame, earlier: LastRegisters, step: pd.Timedelta | None
 ) -> tuple[pd.DataFrame, LastRegisters]:
     """Energy per interval from registers, each going on from its `earlier` reading, and each one's last reading."""
-    parts, last = [readings.iloc[:0]], dict(earlier)
+    parts, last = [readings.iloc[:0]], {}
     for site, rows in readings[~readings["flagged"]].groupby("site"):
         times, register = pd.DatetimeIndex(rows["time"]), rows["reading"].to_numpy()
-        if site not in earlier or earlier[site][0] <= times[-1]:
-            last[site] = times[-1], float(register[-1])
+        last[site] = times[-1], float(register[-1])
         if site in earlier and earlier[site][0] < times[0]:
             times, register = times.insert(0, earlier[site][0].tz_convert("UTC")), np.append(earlier[site][1], register)
         starts, energy = interval_energy(times.as_unit("us").asi8, register, microseconds(step))
@@ -110,7 +109,8 @@ def _increments(time: np.ndarray, register: np.ndarray) -> np.ndarray:
     used, gaps = np.diff(register), np.diff(time)
     rates = (used / gaps)[used >= 0]
     fastest = _PLAUSIBLE_MULTIPLE * rates.max() if len(rates) else np.inf
-    for fall in np.flatnonzero(used < 0):
+    falls = np.flatnonzero(used < 0)
+    for fall in falls:
         before = max(register[fall], 1.0)
         sizes = [
             10.0 ** np.floor(np.log10(before) + 1),
@@ -118,5 +118,7 @@ def _increments(time: np.ndarray, register: np.ndarray) -> np.ndarray:
         ]
         rolled = used[fall] + min(sizes)
         used[fall] = rolled if rolled <= min(fastest * gaps[fall], min(sizes) / 2) else np.nan
+    if len(falls) > 1 and gaps.min() < DAY and 2 * np.bincount(time[falls] % DAY // HOUR).max() > len(falls) + 1:
+        used[falls] = np.nan  # it is reset at one time of day, and is near a round number only by chance
     # Subtracting large readings leaves binary noise beyond their last digit.
     return np.round(used, 13 - int(np.log10(max(np.abs(register).max(), 1.0))))

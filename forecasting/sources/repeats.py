@@ -39,7 +39,7 @@ def latest_rows(time: np.ndarray, series: np.ndarray, values: np.ndarray) -> np.
 def note_on_repeats(
     table: Table, time: np.ndarray, series: np.ndarray, values: np.ndarray, kept: np.ndarray
 ) -> list[str]:
-    """A few repeats, or a block of them, are corrections. Repeats all through a file mean that it is misunderstood."""
+    """Some repeats are corrections. Where nearly every time comes again, the file is misunderstood."""
     is_dropped = ~np.isnan(values) & (time != NO_TIME)
     is_dropped[kept] = False
     if not len(dropped := np.flatnonzero(is_dropped)):
@@ -48,10 +48,11 @@ def note_on_repeats(
     replacements = latest.reindex(pd.MultiIndex.from_arrays([series[dropped], time[dropped]])).to_numpy()
     clashes = dropped[values[dropped] != replacements]
     is_throughout = len(clashes) > _CLASHES_THAT_ARE_NO_CORRECTIONS * (len(kept) + len(dropped))
-    if is_throughout and (np.diff(clashes) > 1).sum() > 1:
+    if is_throughout and len(clashes) > 2:
         raise table.error(
             "this row's time comes again with another value, and so do most others. "
-            "Name the column that tells the rows apart, with --site or as part of --time.",
+            "Name the column that tells the rows apart, with --site or as part of --time, "
+            "or save each meter's rows in a file of their own.",
             clashes[0],
         )
     if not len(clashes):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -53,9 +54,22 @@ def find_load_columns(table: Table, reading: Reading) -> LoadColumns:
     loads = tuple(_find_loads(table, numeric, reading))
     if both := set(loads) & set(known):
         raise table.error(f"the load, {both.pop()!r}, cannot be known ahead. Take it out of --known.")
+    if len(loads) > 1 or not reading.time:
+        _check_times_are_shared(table, times[0], loads, quantities(numeric))
     are_sites = len(loads) > 1 or (reading.load not in table.names and "*" in (reading.load or ""))
     observed = tuple(name for name in quantities(numeric) if name not in loads)
     return LoadColumns(tuple(times), loads, are_sites, site, quality, known, observed)
+
+
+def _check_times_are_shared(table: Table, time: str, loads: Sequence[str], measured: Sequence[str]) -> None:
+    """A historian's spreadsheet add-in gives each tag a column of times of its own."""
+    own = {after: name for name, after in pairwise(table.names) if after in measured and holds_dates(table, name)}
+    if time in own.values():
+        for load in loads:
+            if load in own and table.words(own[load]) != table.words(time):
+                raise table.error(
+                    f"{load!r} has times of its own. Read it on its own, with --time {own[load]!r} --load {load!r}."
+                )
 
 
 def numeric_columns(table: Table, taken: Collection[str | None]) -> list[str]:

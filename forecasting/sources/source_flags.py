@@ -1,6 +1,7 @@
 """The readings that their source marks as bad."""
 
 import re
+import unicodedata
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from forecasting.sources.names import bare, find_column, named
 from forecasting.sources.reading import Reading
 from forecasting.sources.table import Table
 
-_QUALITY_NAMES = "quality qualitycode qualityflag dataquality qual qc qualität 质量"
+_QUALITY_NAMES = "quality qualitycode qualityflag dataquality qual qc good isgood valid qualität 质量"
 _GOOD = re.compile(r"good|ok|valid|true|actual|measured|gut|a$|g$|正常", re.IGNORECASE)
 _BAD = re.compile(
     r"bad|uncertain|questionable|invalid|suspect|estimat|substitut|error|fault|fail|stale|timeout|ersatz|gestört|异常",
@@ -33,7 +34,7 @@ def flagged_rows(table: Table, name: str | None, reading: Reading) -> tuple[np.n
     if name is None:
         return np.zeros(len(table), bool), ()
     labels = table.labels(name)
-    values = [value.lower() for value in labels.categories]
+    values = [unicodedata.normalize("NFKC", value).lower() for value in labels.categories]
     good = reading.good or (("192",) if _OPC_GOOD.intersection(values) else ())
     if not good and values and all(value.isdigit() for value in values):
         # 0 is good in OPC UA and bad in classic OPC, so only the bulk of the readings can tell.
@@ -41,7 +42,7 @@ def flagged_rows(table: Table, name: str | None, reading: Reading) -> tuple[np.n
     if good:
         accepted = {word.lower() for word in good} | (_OPC_GOOD if "192" in good else set())
         is_bad = [value not in accepted for value in values]
-    elif bare(name) in _QUALITY_NAMES.split() and any(map(_GOOD.match, values)):
+    elif bare(name) in _QUALITY_NAMES.split() and (any(map(_GOOD.match, values)) or "false" in values):
         is_bad = [not _GOOD.match(value) for value in values]
     else:
         is_bad = [bool(_BAD.search(value)) for value in values]

@@ -27,7 +27,6 @@ class Table:
     rows: np.ndarray
     preamble: Sequence[Sequence[str]] = ()
     separator: str | None = None
-    encoding: str | None = None
     notes: tuple[str, ...] = ()
 
     @classmethod
@@ -106,8 +105,8 @@ class Table:
         return replace(self, cells=self.cells.drop_columns(list(names)))
 
     def emptied(self) -> Self:
-        """Without its cells, which frees their memory. It can still point at a row."""
-        return replace(self, cells=self.cells.schema.empty_table())
+        """With a copy of its first cells alone, which frees the others' memory. It can still point at a row."""
+        return replace(self, cells=self.cells.slice(0, 60).take(np.arange(min(len(self), 60))))
 
     def require_rows(self) -> None:
         if not len(self):
@@ -190,7 +189,7 @@ def distinct_names(names: Sequence[str]) -> list[str]:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * (count != 1)
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
 def quoted(cell: str) -> str:

@@ -11,17 +11,18 @@ import pyarrow as pa
 from forecasting.errors import InputError
 from forecasting.sources.clock import Clock
 from forecasting.sources.dates import DAY, NO_OFFSET, NO_TIME, SECOND, Stamps, read_stamps
-from forecasting.sources.intervals import Placing, late_midnights, microseconds, runs_backwards, step_of
+from forecasting.sources.intervals import Placing, day_totals, late_midnights, microseconds, runs_backwards, step_of
 from forecasting.sources.names import END, START, words_of
 from forecasting.sources.reading import Reading, spell_step
 from forecasting.sources.repeats import rows_by_series
+from forecasting.sources.stated_zones import settle_hinted_clock, stated_clock
 from forecasting.sources.table import Table, counted, quoted
-from forecasting.sources.time_columns import stated_clock
 from forecasting.sources.zones import find_zone
 
 _SUMMARY = re.compile(
     r"(\w+ ?)?total|(sum(me)?|avg|average|mean|m(ax|in)(imum)?)\b|gesamt|mittel|[合总]计|平均|#", re.IGNORECASE
 )
+_MOST_TOTALS = 6
 _FIRST_DAYS_OF_CLOCKS = np.array(["1899-12-30", "1899-12-31", "1900-01-01", "1970-01-01"], "datetime64[D]").astype(int)
 _NOT_STATED = re.compile(r"|-+|#?n/?a|na[nt]|null|none|tb[ad]|unknown", re.IGNORECASE)
 
@@ -38,6 +39,7 @@ class Timeline:
 def dated_rows(table: Table, stamps: Stamps, times: Sequence[str], values: Sequence[str]) -> tuple[Table, Stamps]:
     """Leave out empty rows, totals, footers and repeated headers. Any other row without a date is an error."""
     dated = stamps.wall != NO_TIME
+    dated[_dated_totals(table, stamps.wall)] = False
     if len(dated) and dated.all():
         return table, stamps
     undated = np.flatnonzero(~dated)
@@ -66,6 +68,15 @@ def dated_rows(table: Table, stamps: Stamps, times: Sequence[str], values: Seque
     return table.keep(dated), stamps[dated]
 
 
+def _dated_totals(table: Table, wall: np.ndarray) -> list[int]:
+    """Rows at the end that are labelled Total or Max, and carry the time of a reading above them."""
+    label, last = table.names[0], range(max(len(table) - _MOST_TOTALS, 0), len(table))
+    rows = [row for row in last if wall[row] != NO_TIME and _SUMMARY.match(table.cell(label, row))]
+    if not rows or any(map(_SUMMARY.match, table.labels(label)[: rows[0]].dropna().unique())):
+        return []  # a site called Total
+    return [row for row in rows if wall[row] in wall[: rows[0]]]
+
+
 def unreadable_date(table: Table, column: str, cell: str, position: int) -> InputError:
     if not cell:
         return table.error(f"column {column!r} is empty. Fill in the date, or delete the row.", position)
@@ -78,7 +89,7 @@ def unreadable_date(table: Table, column: str, cell: str, position: int) -> Inpu
 def _with_zone(table: Table, times: Sequence[str], stamps: Stamps, reading: Reading) -> tuple[Reading, str]:
     """The reading with a time zone, and the zone in which the column's plain stamps are written."""
     column = times[0]
-    written = reading.clock or stated_clock(table, " ".join(times)) or reading.timezone
+    written = reading.clock or stated_clock(table, times) or reading.timezone
     if written is None and (is_plain := stamps.offset == NO_OFFSET).any():
         position = int(np.argmax(is_plain))
         raise table.error(
@@ -104,6 +115,13 @@ def place(
 
     everything = np.arange(len(table), dtype=np.int32)
     groups = [everything[rows][::-1] if runs_backwards(stamps.wall[rows]) else rows for rows in rows_by_series(series)]
+    subtotals = np.concatenate([everything[rows][day_totals(stamps[rows])] for rows in groups])
+    if len(subtotals):
+        groups = [everything[rows][~np.isin(everything[rows], subtotals)] for rows in groups]
+        notes.append(
+            f"Left out as daily totals: {counted(len(subtotals), 'row')} with a date alone "
+            f"(row {table.rows[subtotals[0]]})."
+        )
     if late := [row for rows in groups for row in everything[rows][late_midnights(stamps.wall[rows])]]:
         stamps = replace(stamps, wall=stamps.wall.copy(), marks=stamps.marks or "end")
         stamps.wall[late] += DAY
@@ -118,11 +136,15 @@ def place(
             "one stamp does not show how long its interval is. Give --interval, such as --interval 15min."
         )
 
+    is_local = not reading.clock and written == reading.timezone and (stamps.offset == NO_OFFSET).any()
+    if is_local and stamps.timed.any() and (usual or 0) < DAY and not stated_clock(table, times):
+        zoned = zoned.completed(clock=settle_hinted_clock(table, times, stamps.wall, written))
+
     placing = Placing.around(stamps.wall, find_zone(written), find_zone(zoned.timezone or "UTC"), ends)
-    time = np.empty(len(table), np.int64)
+    time = np.full(len(table), NO_TIME)
     for rows, step in zip(groups, steps, strict=True):
         time[rows] = placing.starts(stamps[rows], step or usual)
-    if len(skipped := np.flatnonzero(time == NO_TIME)):
+    if len(skipped := np.setdiff1d(np.flatnonzero(time == NO_TIME), subtotals)):
         _check_skipped(table, stamps, skipped, values, written)
     if len(unset := _unset_clocks(stamps.wall)):
         time[unset] = NO_TIME

@@ -10,12 +10,13 @@ _ALIASES = {
     "meantemperature drybulb temperatur lufttemperatur tmk tttu 温度 气温 平均温度 平均气温",
     "temperature_max": "temperaturemax temperature2mmax maxtemperature maxtemp tempmax tmax txk 最高温度 最高气温",
     "temperature_min": "temperaturemin temperature2mmin mintemperature mintemp tempmin tmin tnk 最低温度 最低气温",
-    "humidity": "humidity relativehumidity relativehumidity2m rh rltvhum upm rftu 湿度 相对湿度",
+    "humidity": "humidity relativehumidity relativehumidity2m rh rhum rltvhum upm rftu 湿度 相对湿度",
     "wind_speed": "windspeed windspeed10m wind fm 风速",
     "radiation": "radiation shortwaveradiation solarradiation globalradiation ghi glbliradamt 辐照度",
     "precipitation": "precipitation precipitationsum precip prcp rsk 降水量",
     "cloud_cover": "cloudcover clouds",
 }
+TEMPERATURES = ("temperature", "temperature_max", "temperature_min")
 _NAMES = {alias: name for name, aliases in _ALIASES.items() for alias in aliases.split()}
 _TO_METRES_A_SECOND = {"km/h": 1 / 3.6, "kmh": 1 / 3.6, "kph": 1 / 3.6, "mph": 0.44704, "mp/h": 0.44704, "kn": 0.514444}
 

@@ -36,7 +36,7 @@ def read_workbook(source: str, stream: IO[bytes], sheet: str | None) -> Table:
     tables = {name: table for name, rows in sheets.items() if (table := _table(f"{source}, sheet {name!r}", rows))}
     dated = {name: table for name, table in tables.items() if _is_dated(table)} or tables
     if not dated:
-        raise InputError(f"{source}: there are no rows of data. Export it again.")
+        raise InputError(f"{source}: there are no rows of data in two or more columns. Export it again.")
     if len(dated) > 1:
         raise InputError(f"{source}: several sheets hold data. Set --sheet to one of: {listed(dated)}.")
     return next(iter(dated.values()))

@@ -25,6 +25,11 @@ def find_zone(name: str) -> tzinfo:
         raise InputError(f"Unknown time zone {name!r}. Use a name such as Europe/Berlin.") from None
 
 
+def spell_offset(seconds: int) -> str:
+    hours, minutes = divmod(abs(seconds) // 60, 60)
+    return f"{'-' if seconds < 0 else '+'}{hours:02}:{minutes:02}"
+
+
 def abbreviation_seconds(abbreviation: str, zone_name: str | None) -> int | None:
     """Seconds east of UTC, or None for a word that is no abbreviation of a known zone."""
     abbreviation = abbreviation.upper()

@@ -65,7 +65,7 @@ def test_names_that_no_source_has_and_members_that_cannot_be_added_are_reported(
     assert "differ in step" in mixed and "c has no readings" in short
     assert publish_meters(project) == ["sites.d: no site 'd' has readings.", "groups.short: no site 'c' has readings."]
     assert set(project.lake.read(CLEAN_LOAD)["site"]) == {"a", "b"}
-    with pytest.raises(InputError, match="There is no site 'c'. Choose from: a, b"):
+    with pytest.raises(InputError, match=r"There is no site 'c'\. Choose from: a, b"):
         load_history(project, "c")
 
 
@@ -94,3 +94,14 @@ def test_a_site_left_out_of_only_sites_leaves_clean_load_and_stays_raw(tmp_path)
     ingest_and_clean(project, "2024-02-01")
     assert set(project.lake.read(CLEAN_LOAD)["site"]) == set(site_names(project)) == {"F1.MW"}
     assert project.lake.row_count("raw_scada") == 480
+
+
+@pytest.mark.parametrize(("hourly_days", "per_interval"), [(20, 400), (2, 100)])
+def test_energy_keeps_its_level_when_a_meter_goes_from_hours_to_quarter_hours(tmp_path, hourly_days, per_interval):
+    project = make_project(tmp_path, LOAD + 'unit = "kWh"')
+    hours = meter(days=hourly_days, level=400)
+    quarters = meter(f"2024-01-{hourly_days + 1}", 2, "15min", level=100)
+    drop(project, "load/a.csv", pd.concat([hours, quarters]))
+    ingest_and_clean(project, "2024-02-01")
+    good = table(project, "load").query("quality == 'ok'")["load"]
+    assert good.between(0.65 * per_interval, 1.35 * per_interval).all() and len(good) >= 24 * (hourly_days + 2)

@@ -106,3 +106,42 @@ def test_half_hour_offsets_shift_neither_the_load_nor_utc_weather(read, saved):
         "00:00",
         "01:00",
     ]
+
+
+JULY = ["2024-07-15 12:00", "2024-07-15 13:00"]
+
+
+@pytest.mark.parametrize(
+    ("export", "first"),
+    [
+        (table("All times are in UTC\ntime,load", JULY, "12"), "12:00"),
+        (table("Time zone,Asia/Seoul\n\ntime,load", JULY, "12"), "03:00"),
+        (table("Exported at 06:00 UTC\ntime,load", JULY, "12"), "16:00"),
+        (table("time,UTC offset,load", JULY, ["-05:00"] * 2, "12"), "17:00"),
+        (table("time_utc,timezone,load", JULY, ["EDT"] * 2, "12"), "12:00"),
+        (table("time (EDT),load", JULY, "12"), "16:00"),
+    ],
+)
+def test_a_zone_that_the_file_states_for_its_stamps_is_followed(read, export, first):
+    assert clock_times(read(export, timezone="America/New_York"))[:5] == first
+
+
+@pytest.mark.parametrize(
+    ("export", "clock"),
+    [
+        (table("time (EST),load", JULY, "12"), "-05:00"),
+        (table("Time zone: (UTC-05:00) Eastern\ntime,load", JULY, "12"), "UTC-05:00"),
+        (table("time,timezone,load", JULY, ["America/Chicago"] * 2, "12"), "America/Chicago"),
+    ],
+)
+def test_a_zone_that_may_or_may_not_be_the_stamps_own_is_asked_about(read, export, clock):
+    with pytest.raises(InputError, match=f"--clock={clock} or --clock=America/New_York"):
+        read(export, timezone="America/New_York")
+    assert clock_times(read(export, timezone="America/New_York", clock=clock)) == "17:00 18:00"
+
+
+def test_a_skipped_spring_hour_shows_that_est_means_local_time(read):
+    hours = pd.date_range("2024-03-09", "2024-03-12", freq="h", tz="America/New_York").strftime("%Y-%m-%d %H:%M")
+    assert (
+        read(table("time (EST),load", hours, [1] * 72), timezone="America/New_York").reading.clock == "America/New_York"
+    )

@@ -149,3 +149,28 @@ def test_a_period_that_ends_on_a_date_includes_that_date(read, header, days, sta
 def test_an_hour_column_beside_full_stamps_is_not_added_to_them(read):
     hours = pd.date_range("2024-01-01", periods=24 * 60, freq="h")
     assert times(read(table("time,hour,load", hours, hours.hour, [1] * len(hours))))[-1] == "2024-02-29 23:00"
+
+
+@pytest.mark.parametrize(
+    ("header", "spell"),
+    [
+        ("Date;Time;AM/PM", "{0:%Y-%m-%d;%I:%M;%p}".format),
+        ("Date;Time", "{0:%Y-%m-%d;%H.%M}".format),
+        ("Date;Hour", lambda time: f"{time:%Y-%m-%d};{time.hour + time.minute / 60:g}"),
+        ("Date;Time", lambda time: f"{time:%Y-%m-%d};{(time.hour + time.minute / 60) / 24:.5f}".replace(".", ",")),
+        ("Date;Time", "45366;{0:%H:%M}".format),
+        ("Date;Hour;Interval", lambda time: f"{time:%Y-%m-%d};{time.hour + 1};{time.minute // 15 + 1}"),
+    ],
+)
+def test_a_time_of_day_may_be_a_number_or_have_its_half_beside_it(read, header, spell):
+    day = pd.date_range("2024-03-15", periods=96, freq="15min")
+    first = read(table(f"{header};kW", map(spell, day), range(96), separator=";"))
+    later = read(table(f"{header};kW", map(spell, day), range(96), separator=";"), **first.reading.model_dump())
+    assert times(first) == times(later) == list(day.strftime("%Y-%m-%d %H:%M"))
+
+
+def test_dates_that_a_spreadsheet_swapped_up_to_the_twelfth_are_refused(read):
+    days = pd.date_range("2024-07-09", "2024-07-16")
+    cells = [f"{day:%m/%d/%Y}" if day.day <= 12 else f"{day:%d/%m/%Y}" for day in days]
+    with pytest.raises(InputError, match="row 2: day and month have changed places in '07/09/2024'"):
+        read(table("day,load", cells, range(8)))

@@ -81,3 +81,8 @@ def test_a_folder_is_dated_by_front_matter_or_file_names(saved, tmp_path):
 def test_a_bad_document_is_reported_with_its_place(saved, name, content, message):
     with pytest.raises(InputError, match=message):
         read_documents(saved(content, name), BERLIN)
+
+
+def test_a_whole_serial_among_timed_ones_is_midnight(saved):
+    found = read_documents(saved("published_at,text\n45366,First\n45366.5,Second\n"), Reading(timezone="UTC"))
+    assert found.documents["published_at"].dt.strftime("%d %H").tolist() == ["15 00", "15 12"]

@@ -71,3 +71,30 @@ def test_a_long_file_names_its_variables_in_a_column(weather):
 def test_several_stations_are_not_mixed_silently(weather):
     with pytest.raises(InputError, match=r"once for each 'station'.*--site"):
         weather("time,station,temp\n2024-01-14,A,1\n2024-01-14,B,9\n2024-01-15,A,2\n2024-01-15,B,8\n")
+
+
+def test_a_temperature_that_cannot_be_celsius_asks_for_its_unit(saved):
+    path = saved("day,TMAX\n2024-07-15,95\n2024-07-16,59\n")
+    with pytest.raises(InputError, match=r"'TMAX' reaches 95.*--unit"):
+        read_inputs(path, Reading(timezone="UTC"))
+    assert read_inputs(path, Reading(timezone="UTC", unit="F")).inputs["value"].tolist() == pytest.approx([35, 15])
+
+
+def test_a_time_of_issue_may_be_an_epoch(weather):
+    found = weather("issued,time,temp\n1705104000,1705233600,1\n")
+    assert (rows(found), found["issued_at"][0]) == (
+        [["temperature", "14 12:00", 1]],
+        pd.Timestamp("2024-01-13", tz="UTC"),
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "remedy"),
+    [
+        ("forecast_date,date,temp\n2024-01-13,2024-01-14,1\n", "--time and --issued"),
+        ("run_time,lead,temp\n2024-01-13 06:00,24,1\n", "valid_time"),
+    ],
+)
+def test_a_time_of_issue_is_not_taken_for_the_time_that_is_forecast(weather, content, remedy):
+    with pytest.raises(InputError, match=remedy):
+        weather(content)

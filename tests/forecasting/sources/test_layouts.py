@@ -184,3 +184,55 @@ def test_a_column_of_readings_called_meter_names_no_sites(read):
 def test_a_merged_heading_names_each_unit_below_it(read):
     found = read("Date,Mill,,Kiln,\n,kW,kvar,kW,kvar\n2024-03-15,1,2,3,4\n", load="*[kW]")
     assert by_site(found) == {"Mill [kW]": [1], "Kiln [kW]": [3]}
+
+
+def test_a_description_counts_the_flagged_readings(read):
+    found = read(table("time,load,Good", ROWS.splitlines(), [True, False, False]))
+    assert "'Good' flags 2 readings" in found.describe()
+
+
+@pytest.mark.parametrize(
+    "export",
+    [
+        f"time,load\n{ROWS}2024-03-15,6\n",
+        "label,time,load\n" + "".join(f",{row}\n" for row in ROWS.splitlines()) + "Total,2024-03-15 02:00,6\n",
+    ],
+)
+def test_a_total_that_carries_a_date_is_no_reading(read, export):
+    found = read(export)
+    assert (clock_times(found), values(found)) == ("00:00 01:00 02:00", [1, 2, 3])
+
+
+def test_a_site_called_total_is_kept(read):
+    export = table(
+        "area,day,load", ["North", "Total"] * 9, sorted([f"2024-03-{day}" for day in range(11, 20)] * 2), range(18)
+    )
+    assert by_site(read(export))["Total"] == list(range(1, 18, 2))
+
+
+def test_two_meters_one_below_the_other_are_not_taken_for_a_correction(read):
+    other = ROWS.replace("\n", "0\n")
+    with pytest.raises(InputError, match="a file of their own"):
+        read(f"Meter A\ntime,load\n{ROWS}\nMeter B\ntime,load\n{other}")
+
+
+def test_a_tag_with_times_of_its_own_is_not_given_its_neighbours(read):
+    export = table("Time A,A,Time B,B", ROWS.splitlines(), ROWS.replace(":00", ":20").splitlines())
+    for load in ("*", "B"):
+        with pytest.raises(InputError, match="--time 'Time B' --load 'B'"):
+            read(export, load=load)
+    assert clock_times(read(export, load="B", time="Time B")) == "00:20 01:20 02:20"
+
+
+def test_a_row_a_meter_is_read_column_by_column(read):
+    days = [f"2024-03-{day:02}" for day in range(1, 31)]
+    rows = [["Meter", *days], ["A", *range(30, 0, -1)], ["B", *[7] * 30]]
+    found = read("\n".join(",".join(map(str, row)) for row in rows))
+    assert by_site(found) == {"A": list(range(30, 0, -1)), "B": [7] * 30}
+    assert times(found)[:30] == [f"{day} 00:00" for day in days]
+
+
+def test_annotations_and_the_span_of_an_export_are_neither_header_nor_time(read):
+    rows = "".join(f",2024-03-01 00:00,{row}\n" for row in ROWS.splitlines())
+    found = read(f"#datatype,dateTime,dateTime,double\n,_start,_time,_value\n{rows}")
+    assert (clock_times(found), found.reading.load) == ("00:00 01:00 02:00", "_value")

@@ -94,3 +94,20 @@ def test_the_unit_comes_from_the_header(read, header, unit):
 def test_a_suffix_that_is_no_unit_of_load_is_refused(read):
     with pytest.raises(InputError, match=r"row 3: '1\.5k' in column 'load' has an unknown unit"):
         read(export(["900", "1.5k"]))
+
+
+@pytest.mark.parametrize("export", ["time\tkW\n15.03.2024\t1.234\n", "time;kW\n03/15/2024;1,234\n"])
+def test_a_mark_that_goes_against_the_dates_is_not_guessed(read, export):
+    with pytest.raises(InputError, match=r"could be 1\.234 or 1234"):
+        read(export)
+
+
+@pytest.mark.parametrize(
+    ("header", "unit"), [("负荷(万千瓦)", "万kW"), ("Sales (1000 kWh)", "MWh"), ("Line 1000 kW", "kW")]
+)
+def test_a_multiple_in_the_header_is_part_of_the_unit(read, header, unit):
+    assert read(export(["1"], header=header)).reading.unit == unit
+
+
+def test_values_are_converted_to_the_stated_unit(read):
+    assert values(read(export(["2"], header="Power (MW)"), unit="kW")) == [2000]

@@ -63,3 +63,9 @@ def test_the_next_file_goes_on_from_the_last_reading(saved):
 def test_registers_mixed_with_plain_load_are_refused(read):
     with pytest.raises(InputError, match="'a' counts up like a register, and 'b' does not"):
         read(table("time,a,b", HOURS[1:], TOTAL[1:], USED), load="*")
+
+
+def test_a_counter_that_is_reset_each_midnight_does_not_roll_over(read):
+    hours = pd.date_range("2024-03-15", periods=96, freq="h")
+    found = read(table("time,today [kWh]", hours, [40 * hour for hour in hours.hour]))
+    assert values(found) == [40] * 92
