@@ -1,6 +1,5 @@
 """Tables for the user: in a file, or on the terminal."""
 
-import os
 import re
 from argparse import ArgumentTypeError
 from collections.abc import Sequence
@@ -14,9 +13,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _ENDINGS = (".csv", ".parquet")
-_FORMULA = re.compile(r"[=+\-@\t\r]")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-_MOST_ROWS = 200
+MOST_ROWS = 200
 
 
 def output_path(text: str) -> Path:
@@ -30,24 +28,23 @@ def output_path(text: str) -> Path:
 
 def write_table(frame: "pd.DataFrame", path: Path | str) -> None:
     """CSV or parquet by the ending. A reader of `path` sees the old file or the new one, never half of one."""
+    from dbt_like_sql.atomic import replacing
+
     path = Path(path)
     _check_destination(path)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        if path.suffix.lower() == ".parquet":
-            frame.to_parquet(partial, index=False)
-        else:
-            _without_formulas(frame).to_csv(partial, index=False)
-        partial.replace(path)
+        with replacing(path) as draft:
+            if path.suffix.lower() == ".parquet":
+                frame.to_parquet(draft, index=False)
+            else:
+                _without_formulas(frame).to_csv(draft, index=False, encoding="utf-8-sig")
     except OSError as error:
         raise InputError(f"{path}: cannot write the file ({error.strerror or error}). Choose another place.") from None
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def print_table(frame: "pd.DataFrame") -> None:
     """A long table shows its first and last rows."""
-    half, hidden = _MOST_ROWS // 2, len(frame) - _MOST_ROWS
+    half, hidden = MOST_ROWS // 2, len(frame) - MOST_ROWS
     shown = frame.iloc[[*range(half), *range(-half, 0)]] if hidden > 0 else frame
     lines = _aligned(list(frame.columns), shown.astype(object).where(shown.notna(), None).to_numpy().tolist())
     if hidden > 0:
@@ -84,10 +81,10 @@ def _check_destination(path: Path) -> None:
 
 
 def _without_formulas(frame: "pd.DataFrame") -> "pd.DataFrame":
-    """A spreadsheet runs a cell that begins with = or the like, unless an apostrophe comes first."""
+    from dbt_like_sql.exports import without_formula
 
     def as_text(value: object) -> object:
-        return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+        return without_formula(value) if isinstance(value, str) else value
 
     safe = frame.rename(columns=as_text)
     for position, dtype in enumerate(frame.dtypes):

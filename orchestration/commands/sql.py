@@ -6,7 +6,7 @@ Runs DuckDB's SQL on the read-only catalog. `wattcast sql "show tables"` lists t
 import argparse
 
 from orchestration.project_option import add_project_option
-from orchestration.table_output import output_path, print_table, write_table
+from orchestration.table_output import MOST_ROWS, output_path, print_rows
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +19,7 @@ def run(arguments: argparse.Namespace) -> None:
     import duckdb
 
     from assets.layout import CATALOG_FILE, LAKE_FOLDER, stated_timezone
+    from dbt_like_sql.exports import export
     from dbt_like_sql.lake import Lake
     from dbt_like_sql.lake.catalog import open_catalog
     from forecasting.errors import InputError
@@ -27,12 +28,14 @@ def run(arguments: argparse.Namespace) -> None:
         try:
             catalog.execute("set TimeZone = ?", [stated_timezone(arguments.project)]).fetchall()
             rows = catalog.sql(arguments.query)
-            frame = None if rows is None else rows.to_arrow_table().to_pandas()
-        except duckdb.Error as error:
+            if rows is None:
+                raise InputError('The statement gives no rows. Write a query, such as "select * from peak_outlook".')
+            if arguments.out:
+                export(rows, arguments.out)
+                return
+            header, first = rows.columns, rows.limit(MOST_ROWS + 1).fetchall()
+        except (duckdb.Error, OSError) as error:
             raise InputError(str(error)) from None
-    if frame is None:
-        raise InputError('The statement gives no rows. Write a query, such as "select * from peak_outlook".')
-    if arguments.out:
-        write_table(frame, arguments.out)
-    else:
-        print_table(frame)
+    print_rows(header, first[:MOST_ROWS])
+    if len(first) > MOST_ROWS:
+        print(f"... only the first {MOST_ROWS} rows are shown; --out writes them all")

@@ -91,7 +91,8 @@ def test_assets_carry_a_row_count_a_preview_and_a_schema(run, asset, rows):
 
 def test_latest_forecasts_come_from_the_newest_origin_and_revision(query):
     rows = query(
-        "select local_time::date::varchar as day, revision, count(*) from latest_forecasts where track = 'hourly' group by all order by day"
+        "select local_time::date::varchar as day, revision, count(*) "
+        "from latest_forecasts where track = 'hourly' group by all order by day"
     )
     assert rows.to_numpy().tolist() == [
         ["2024-10-25", 0, 24],
@@ -170,6 +171,10 @@ def test_the_sql_command_shows_local_times_writes_files_and_explains_mistakes(ru
     assert "2024-10-20 00:00:00+02:00" in capsys.readouterr().out
     assert main([*command, "from clean_load", "--out", str(tmp_path / "load.parquet")]) == 0
     assert len(pd.read_parquet(tmp_path / "load.parquet")) == 868
+    assert main([*command, "select site, site from clean_load"]) == 0
+    assert "only the first 200 rows" in capsys.readouterr().out
+    assert main([*command, 'select site as "=a", site from sites', "--out", str(tmp_path / "sites.csv")]) == 0
+    assert (tmp_path / "sites.csv").read_text("utf-8-sig") == "'=a,site\n'=mill,'=mill\n"
     for mistake, message in (("from clean_lod", "clean_load"), ("drop view sites", "read-only"), ("", "")):
         assert main([*command, mistake]) == 2
         assert message in capsys.readouterr().err

@@ -159,7 +159,7 @@ def test_an_exported_name_is_no_formula_in_a_spreadsheet_and_is_intact_in_parque
     relation = duckdb.sql("select * from (values ('=1+1', -2.5), ('a=b', 1)) as t(site, load)")
     export(relation, tmp_path / "t.csv")
     export(relation, tmp_path / "t.parquet")
-    assert (tmp_path / "t.csv").read_text() == "site,load\n'=1+1,-2.5\na=b,1.0\n"
+    assert (tmp_path / "t.csv").read_text() == "\ufeffsite,load\n'=1+1,-2.5\na=b,1.0\n"
     assert pd.read_parquet(tmp_path / "t.parquet")["site"].tolist() == ["=1+1", "a=b"]
 
 

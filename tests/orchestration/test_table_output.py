@@ -9,7 +9,7 @@ def test_text_that_a_spreadsheet_would_run_is_written_as_text(tmp_path):
     frame = pd.DataFrame({"site": pd.Categorical(["=1+1", "mill"]), "@note": ["-cmd", None], "load": [-1.5, 2]})
     write_table(frame, tmp_path / "out.csv")
     write_table(frame, tmp_path / "out.parquet")
-    assert (tmp_path / "out.csv").read_text() == "site,'@note,load\n'=1+1,'-cmd,-1.5\nmill,,2.0\n"
+    assert (tmp_path / "out.csv").read_text() == "\ufeffsite,'@note,load\n'=1+1,'-cmd,-1.5\nmill,,2.0\n"
     pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "out.parquet"), frame)
 
 
