@@ -3,24 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from forecasting.cleaning import MONTH, native_step
-from forecasting.track import from_wall
-
 _DAY = 86_400_000_000
 
 
 def microseconds(times: pd.Series | pd.DatetimeIndex) -> np.ndarray:
-    """An empty time becomes the smallest integer, and so comes before every other."""
+    """Since the epoch. An empty time becomes the smallest integer, and so comes before every other."""
     return pd.DatetimeIndex(times).as_unit("us").asi8
-
-
-def interval_ends(starts: pd.Series, reading_times: pd.Series, timezone: str) -> pd.Series:
-    """Where intervals of the readings' step end. Days and months follow the local calendar."""
-    step = native_step(reading_times)
-    if step < pd.Timedelta(days=1):
-        return starts + step
-    wall = pd.DatetimeIndex(starts).tz_convert(timezone).tz_localize(None)
-    return pd.Series(from_wall(wall + (pd.DateOffset(months=1) if step == MONTH else step), timezone), starts.index)
 
 
 def interval_means(

@@ -146,6 +146,9 @@ def _outage(model: Forecaster, windows: Windows) -> tuple[dict[str, np.ndarray],
     if _steps_behind(windows) >= grid.steps_in(0.5) or missing[newest_day].mean() > 0.2:
         outage[""] = missing & (np.arange(len(missing)) >= seen - grid.season)
         reasons += f"; {_load_fault(windows)}"
+    for companion in windows.companions if model.recipe.joint else ():
+        if np.isnan(companion.load[0, newest_day]).all():
+            reasons += f"; no recent readings of {companion.timeline.site.name}"
     leads = grid.targets(windows.origins[0])[1]
     for scale in model.layout.inputs:
         missing = np.isnan(windows.input(scale.name)[0])

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from forecasting.cleaning import interval_ends, native_step
 from forecasting.errors import InputError, TooLittleHistoryError
 from forecasting.evaluation import with_actuals
 from forecasting.history import DOCUMENTS, INPUTS, History
-from forecasting.intervals import interval_ends
 from forecasting.issuing import issue_from
 from forecasting.recipes import Recipe
 from forecasting.recipes.forecaster import Forecaster
@@ -52,9 +52,12 @@ class Study:
                     f"{load.source}: site {name!r} has a single reading. Add more, or remove it."
                 )
             own = inputs.get(name, load.inputs.iloc[:0])
-            read_at, observed_at = (interval_ends(rows["time"], readings["time"], timezone) for rows in (readings, own))
+            step = native_step(readings["time"])
+            read_at, observed_at = (
+                interval_ends(pd.DatetimeIndex(rows["time"]), step, timezone) for rows in (readings, own)
+            )
             ends.append(read_at.max())
-            own = own.assign(available_at=(observed_at + track.delay_span.offset).where(~own["known"]))
+            own = own.assign(available_at=(observed_at + track.delay_span.offset).where(~own["known"].to_numpy()))
             if weather:
                 given = _for_site(weather.inputs, name).rename(columns={"issued_at": "available_at"}).assign(known=True)
                 own = pd.concat([own[~own["name"].isin(given["name"].unique())], given])

@@ -104,7 +104,7 @@ def _clean(history: History) -> tuple[pd.DataFrame, pd.Timedelta]:
     times = history.readings["time"]
     if not len(times) or times.min() == times.max():
         raise TooLittleHistoryError(f"Site {history.site.name!r} has fewer than two readings to forecast from.")
-    cleaned = clean(history.readings, history.site.timezone, history.cleaning)
+    cleaned = clean(history.readings, history.site.timezone, history.cleaning, history.site.is_energy)
     return cleaned, native_step(cleaned["time"])
 
 

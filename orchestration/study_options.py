@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from orchestration.reading_options import add_reading_options, reading_from
+from forecasting.errors import InputError
+from orchestration.reading_options import add_reading_options, companion_reading, reading_from
 from orchestration.table_output import output_path, write_table
 from orchestration.track_options import add_track_options, track_from
 
@@ -31,10 +32,10 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
 def study_from(arguments: argparse.Namespace) -> "Study":
     """Reads the files, and prints how they were understood."""
     from forecasting.one_off import Study
-    from forecasting.sources import Reading, read_documents, read_inputs, read_load
+    from forecasting.sources import read_documents, read_inputs, read_load
 
     track, load = track_from(arguments), read_load(arguments.file, reading_from(arguments))
-    local = Reading(timezone=load.reading.timezone)
+    local = companion_reading(arguments, load.reading.timezone)
     weather = read_inputs(arguments.weather, local) if arguments.weather else None
     text = read_documents(arguments.text, local) if arguments.text else None
     for file in filter(None, (load, weather, text)):
@@ -55,8 +56,15 @@ def print_assumptions(study: "Study", origins: "pd.DatetimeIndex") -> None:
         print("Known inputs have no issue times, so the accuracy is optimistic: real forecasts of them are worse.")
 
 
-def jointly(recipe: "Recipe", study: "Study") -> "Recipe":
-    return replace(recipe, joint=tuple(history.site.name for history in study.histories))
+def jointly(recipes: Sequence["Recipe"], study: "Study") -> list["Recipe"]:
+    """Those with a sequence network learn all sites together."""
+    from forecasting.recipes.names import NETWORKS
+
+    able = [recipe for recipe in recipes if NETWORKS.keys() & recipe.members]
+    if not able:
+        raise InputError("--joint needs a model with a sequence network, such as ceemdan-vmd-transformer-lstm.")
+    sites = tuple(history.site.name for history in study.histories)
+    return [replace(recipe, joint=sites) if recipe in able else recipe for recipe in recipes]
 
 
 def run_with_progress(study: "Study", recipes: Sequence["Recipe"], origins: "pd.DatetimeIndex") -> "pd.DataFrame":

@@ -7,32 +7,37 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from forecasting.errors import TooLittleHistoryError
+from forecasting.features.lag_search import best_lag
 from forecasting.features.profiles import Profiles, mean_of, moving_mean, or_else
 from forecasting.features.table import Columns, finite
-from forecasting.timeline import Input
+from forecasting.intervals import microseconds
+from forecasting.timeline import Input, Timeline
 
 INPUT_GROUP = "input:"
 
 
 @dataclass(frozen=True)
 class InputScale:
-    """An input's centre and spread at the cut-off, and in those units where its effect may bend."""
+    """An input's centre and spread at the cut-off, in those units where its effect may bend, and its delay."""
 
     name: str
     known: bool
     centre: float
     spread: float
     knots: tuple[float, ...]
+    delay: int  # steps
 
     @classmethod
-    def of(cls, source: Input, until: int) -> "InputScale | None":
-        values = source.values[source.times < until]
+    def of(cls, source: Input, timeline: Timeline) -> "InputScale | None":
+        values = source.values[source.times < timeline.origin.value // 1000]
         if not len(values) or values.min() == values.max():
             return None
         centre, spread = float(values.mean()), float(values.std())
         knots = np.unique(np.quantile(values, [0.3, 0.6, 0.85]))
         knots = knots[(knots > values.min()) & (knots < values.max())]
-        return cls(source.name, source.known, centre, spread, tuple(((knots - centre) / spread).tolist()))
+        bends = tuple(((knots - centre) / spread).tolist())
+        return cls(source.name, source.known, centre, spread, bends, _delay(source, timeline) if source.known else 0)
 
     def series(self, profiles: Profiles) -> np.ndarray:
         """(N, L + H) standardised, with the usual value wherever a known input is missing."""
@@ -40,6 +45,18 @@ class InputScale:
         if self.known and np.isnan(series).any():
             series = or_else(series, np.nan_to_num(profiles.usual(series, profiles.fade(profiles.every_cycle, 2))))
         return series
+
+
+def _delay(source: Input, timeline: Timeline) -> int:
+    """The lag at which the load's change from a season ago best follows the input's."""
+    grid = timeline.grid
+    starts = grid.starts(timeline.start + np.arange(len(timeline.load)))
+    values = source.aligned(microseconds(starts), microseconds(grid.ends(starts)), timeline.as_of.value // 1000)
+    cause, effect = (series[grid.season :] - series[: -grid.season] for series in (values, timeline.load))
+    try:
+        return best_lag(cause, effect, grid.steps_in(1) * np.arange(13 if grid.is_intraday else 4))
+    except TooLittleHistoryError:
+        return 0
 
 
 def input_columns(profiles: Profiles, scale: InputScale) -> Columns:
@@ -89,6 +106,8 @@ def _known(profiles: Profiles, series: np.ndarray, scale: InputScale) -> Columns
                     unusual[:, seen - start - grid.steps_in(2) : seen - start]
                 )
                 columns[f"{name}latest anomaly"] = unusual[:, profiles.latest_like() - start]
+    if scale.delay:
+        columns["delayed anomaly"] = anomaly(np.roll(series, scale.delay, axis=1))[:, lookback - start :]
     if grid.is_intraday:
         by_day = profiles.fold(series)[:, profiles.target_cycle[0] :]
         day = profiles.target_cycle - profiles.target_cycle[0]

@@ -31,7 +31,7 @@ class Layout:
     def of(cls, timeline: Timeline) -> Self:
         load = timeline.load[~np.isnan(timeline.load)].astype(np.float64)
         variation = np.abs(load - load.mean()).mean() or 0.01 * abs(load.mean()) or 1.0
-        scales = (InputScale.of(source, timeline.origin.value // 1000) for source in timeline.inputs)
+        scales = (InputScale.of(source, timeline) for source in timeline.inputs)
         days = len(load) * timeline.grid.step.longest_minutes / 1440
         return cls(float(variation), days > 400, tuple(scale for scale in scales if scale))
 

@@ -22,7 +22,7 @@ from forecasting.track import Track
 
 __all__ = ["build_features", "decompose", "fit", "select", "train", "train_on", "training_samples"]
 
-_TRUST_ORIGINS = 8
+_TRUST_ORIGINS = 30
 
 
 def train(recipe: Recipe, history: History, track: Track, cutoff: pd.Timestamp) -> Forecaster:

@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> None:
     asked = list(dict.fromkeys(find_recipe(name) for name in arguments.model or ["auto"]))
     baseline = [recipe for recipe in [find_recipe("naive")] if recipe not in asked]
     study = study_options.study_from(arguments)
-    asked = [study_options.jointly(recipe, study) for recipe in asked] if arguments.joint else asked
+    asked = study_options.jointly(asked, study) if arguments.joint else asked
     origins = study.backtest_origins(arguments.start, arguments.days)
     study_options.print_assumptions(study, origins)
     rows = study_options.run_with_progress(study, asked + baseline, origins)

@@ -25,7 +25,7 @@ def run(arguments: argparse.Namespace) -> None:
     recipe = find_recipe(arguments.model)
     study = study_options.study_from(arguments)
     study = study if arguments.issue_time else study.issued_now()
-    recipe = study_options.jointly(recipe, study) if arguments.joint else recipe
+    recipe = study_options.jointly([recipe], study)[0] if arguments.joint else recipe
     study_options.print_assumptions(study, study.latest_origin())
     rows = study_options.run_with_progress(study, [recipe], study.latest_origin())
     local = rows.assign(time=rows["time"].dt.tz_convert(study.timezone).dt.strftime("%Y-%m-%d %H:%M"))

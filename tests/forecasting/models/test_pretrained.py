@@ -23,6 +23,7 @@ def folder(tmp_path_factory):
     torch.manual_seed(0)
     patches = dict.fromkeys(["input_patch_size", "input_patch_stride", "output_patch_size"], 16)
     forecasting = patches | {"context_length": 512, "quantiles": list(DECILES), "max_output_patches": 8}
+    forecasting["use_reg_token"] = True
     config = Chronos2CoreConfig(d_model=8, d_kv=4, d_ff=8, num_layers=1, num_heads=2, chronos_config=forecasting)
     path = tmp_path_factory.mktemp("chronos")
     Chronos2Model(config).save_pretrained(path)

@@ -1,7 +1,7 @@
-import json
 import subprocess
 import sys
 import zipfile
+import zlib
 
 import numpy as np
 import pandas as pd
@@ -50,7 +50,7 @@ def test_stages_read_back_from_files_give_the_same_forecast(tmp_path):
 
 
 def test_a_file_of_a_newer_format_is_refused(tmp_path):
-    np.savez(tmp_path / "model.npz", tree=np.frombuffer(json.dumps({"format": 99}).encode(), np.uint8))
+    np.savez(tmp_path / "model.npz", tree=np.frombuffer(zlib.compress(b'{"format": 99}'), np.uint8))
     with pytest.raises(InputError, match="newer"):
         storage.load(tmp_path / "model.npz")
 
@@ -61,8 +61,10 @@ def test_kilowatts_and_megawatts_give_the_same_forecast():
 
 
 def test_selection_keeps_the_weather_and_drops_noise_and_copies():
-    rng = np.random.default_rng(1)
-    frame = FRAME.assign(noise=rng.normal(size=len(FRAME)), fahrenheit=32 + 1.8 * FRAME["temperature"])
+    frame = readings(490, start="2022-12-01")
+    frame = frame.assign(
+        noise=np.random.default_rng(1).normal(size=len(frame)), fahrenheit=32 + 1.8 * frame["temperature"]
+    )
     features = build_features(history_of(frame, known=("temperature", "noise", "fahrenheit")), Track(), CUTOFF)
 
     reasons = select(find_recipe("fast"), features).to_frame().set_index("input")["reason"]
@@ -93,10 +95,10 @@ def test_a_level_shift_after_training_is_followed_within_days():
 
 
 def test_intervals_are_wide_when_the_load_is_noisy_and_narrow_when_it_is_calm():
-    daytime = FRAME["time"].dt.hour.between(8, 15)
+    daytime = FRAME["time"].dt.tz_convert(ZONE).dt.hour.between(8, 15)
     frame = FRAME.assign(load=FRAME["load"] + daytime * np.random.default_rng(2).normal(0, 10, len(FRAME)))
     rows = backtest(frame, "fast", days=28, **OPTIONS)
-    scores = accuracy(rows.assign(daytime=rows["time"].dt.hour.between(8, 15)), by=["daytime"]).set_index("daytime")
+    scores = accuracy(rows.assign(daytime=rows["lead"].between(9, 16)), by=["daytime"]).set_index("daytime")
 
     assert scores.loc[True, "width80"] > 3 * scores.loc[False, "width80"]
     assert scores["cover80"].between(0.7, 0.9).all()
@@ -114,3 +116,10 @@ def test_fast_never_loads_torch():
         "forecast(readings(21)[['time', 'load']], 'fast'); sys.exit('torch' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
+def test_an_input_that_acts_hours_later_is_read_at_its_delay():
+    plan = np.random.default_rng(4).normal(size=len(FRAME))
+    frame = FRAME.assign(plan=plan, load=FRAME["load"] + 10 * np.roll(plan, 7))
+    rows = backtest(frame, "linear", **OPTIONS | {"known": "temperature,plan"})
+    assert accuracy(rows)["mae"].item() < 3  # 8 without the plan
