@@ -1,7 +1,5 @@
 """What every asset of the model half needs from its Dagster run: the project, the as-of time and the workers."""
 
-import logging
-import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -13,6 +11,7 @@ import pandas as pd
 
 from assets.nightly.tables import ALERTS, BASELINE_FORECASTS, FORECAST_ISSUES, FORECASTS, PROBLEMS
 from assets.previews import table_metadata
+from assets.progress import progress, with_progress
 from assets.project import Project
 from assets.resource import ProjectResource
 from assets.training.tables import CHAMPIONS, COMPONENTS, FEATURES, MLFLOW_RUNS, SELECTED_FEATURES, TRAINED_MODELS
@@ -22,9 +21,7 @@ from forecasting.track import from_wall
 
 PARTITION_TAG = "dagster/partition"
 PROJECT_TAG = "wattcast/project"  # on a shared Dagster, it tells this project's runs from others
-progress = logging.getLogger("wattcast")
 NO_FAULT = "no_site_failed"
-_PROGRESS_SECONDS = 10
 _TABLES = (
     *(FEATURES, SELECTED_FEATURES, COMPONENTS, TRAINED_MODELS, CHAMPIONS, MLFLOW_RUNS),
     *(FORECASTS, BASELINE_FORECASTS, FORECAST_ISSUES, PROBLEMS, ALERTS),
@@ -76,13 +73,8 @@ class Run:
         self, work: Callable[[Project, Task], Result], tasks: Sequence[Task], seconds_each: float, doing: str
     ) -> list[tuple[Task, Result | Failure]]:
         """`seconds_each` is a rough cost, by which little work is kept in this process."""
-        results, reported = [], time.monotonic()
-        for task, result in zip(tasks, self._map(partial(work, self.project), tasks, seconds_each), strict=True):
-            results.append((task, result))
-            if time.monotonic() - reported > _PROGRESS_SECONDS and len(results) < len(tasks):
-                self.say(f"{doing}: {len(results)} of {len(tasks)}")
-                reported = time.monotonic()
-        return results
+        results = self._map(partial(work, self.project), tasks, seconds_each)
+        return list(zip(tasks, with_progress(results, len(tasks), doing, self.say), strict=True))
 
     def record_problems(self, stage: str, results: Iterable[tuple[SiteTask, object]]) -> dg.AssetCheckResult:
         """Stores the failures among `results`. The check fails for a bug or a crash, and not for too little data."""
@@ -104,13 +96,15 @@ class Run:
     def _map(
         self, work: Callable[[Any], Result], tasks: Sequence[Any], seconds_each: float
     ) -> Iterable[Result | Failure]:
-        operation = self.project.settings.operation
+        operation, done = self.project.settings.operation, 0
         if operation.dask_scheduler and tasks:
             try:
-                return map_on_dask(work, tasks, operation.dask_scheduler)
+                for result in map_on_dask(work, tasks, operation.dask_scheduler):
+                    done += 1
+                    yield result
             except ClusterUnavailableError as error:
                 self.say(f"{error}. The work is done on this machine instead.")
-        return map_locally(work, tasks, operation.workers, seconds_each)
+        yield from map_locally(work, tasks[done:], operation.workers, seconds_each)
 
 
 def no_fault_check(asset: str) -> dg.AssetCheckSpec:

@@ -8,12 +8,13 @@ import os
 import signal
 import threading
 import traceback
+import uuid
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from forecasting.errors import InputError
 
@@ -22,6 +23,7 @@ Result = TypeVar("Result")
 
 # Each new process spends about this long on imports, so less work than twice that is done sooner in place.
 _START_SECONDS = 4.0
+_BATCH_SECONDS = 2.0
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 _DASK_WAIT_SECONDS = 30
 
@@ -58,43 +60,50 @@ def map_locally(
     size = workers or _cores()
     pays = len(tasks) > 1 and len(tasks) * seconds_each > 2 * _START_SECONDS
     if size > 1 and (pays or size in _pools):
-        return _map_in_pool(partial(attempt, work), tasks, size)
+        # The tasks of one batch share the work's arguments, and with them a connection to the lake.
+        batch = max(1, min(int(_BATCH_SECONDS / seconds_each), len(tasks) // (4 * size))) if pays else 1
+        return _map_in_pool(partial(attempt, work), tasks, size, batch)
     return (attempt(work, task) for task in tasks)
 
 
-def map_on_dask(work: Callable[[Task], Result], tasks: Sequence[Task], scheduler: str) -> list[Result | Failure]:
-    """The scheduler hands a dead worker's tasks to the others."""
+def map_on_dask(work: Callable[[Task], Result], tasks: Sequence[Task], scheduler: str) -> Iterator[Result | Failure]:
+    """The results in the tasks' order. The scheduler hands a dead worker's tasks to the others."""
     try:
-        from distributed import Client, KilledWorker
+        from distributed import CancelledError, Client
     except ImportError:
         raise ClusterUnavailableError("Dask is not installed: pip install 'wattcast[dask]'") from None
 
     try:
-        client = Client(scheduler, timeout=_DASK_WAIT_SECONDS, set_as_default=False)
-    except OSError:
-        raise ClusterUnavailableError(f"The Dask scheduler at {scheduler} does not answer") from None
-    with client:
+        with Client(scheduler, timeout=_DASK_WAIT_SECONDS, set_as_default=False) as client:
+            # Each task is bound in a partial, since Dask would take a dataclass argument apart and rebuild it.
+            keys = (f"{getattr(work, 'func', work).__name__}-{uuid.uuid4().hex}" for _ in tasks)
+            for future in [client.submit(partial(attempt, work, task), key=next(keys)) for task in tasks]:
+                yield _dask_result(client, future)
+    except (OSError, CancelledError):
+        raise ClusterUnavailableError(f"The Dask scheduler at {scheduler} does not answer, or has no worker") from None
+
+
+def _dask_result(client: Any, future: Any) -> Any:
+    from distributed import KilledWorker
+
+    while True:
         try:
-            client.wait_for_workers(1, timeout=_DASK_WAIT_SECONDS)
+            return future.result(timeout=_DASK_WAIT_SECONDS)
+        except KilledWorker:
+            return _WORKER_DIED
         except TimeoutError:
-            raise ClusterUnavailableError(f"The Dask scheduler at {scheduler} has no worker") from None
-        results: list[Result | Failure] = []
-        # Each task is bound in a partial, since Dask would take a dataclass argument apart and rebuild it.
-        for future in [client.submit(partial(attempt, work, task), pure=False) for task in tasks]:
-            try:
-                results.append(future.result())
-            except KilledWorker:
-                results.append(_WORKER_DIED)
-        return results
+            # Dask itself would wait for ever on a cluster that has lost all its workers.
+            if not client.nthreads():
+                raise
 
 
 def _map_in_pool(
-    work: Callable[[Task], Result | Failure], tasks: Sequence[Task], size: int
+    work: Callable[[Task], Result | Failure], tasks: Sequence[Task], size: int, batch: int
 ) -> Iterator[Result | Failure]:
     done = 0
     while done < len(tasks):
         try:
-            for result in _pool(size).map(work, tasks[done:]):
+            for result in _pool(size).map(work, tasks[done:], chunksize=batch):
                 done += 1
                 yield result
         except BrokenProcessPool:

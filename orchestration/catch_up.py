@@ -1,13 +1,16 @@
-"""The days that a live project missed while nothing ran."""
+"""The forecasts that a live project missed while nothing ran."""
 
 from datetime import date
 
 import pandas as pd
 
 from assets.histories import site_names
+from assets.nightly.health import GRACE
+from assets.nightly.issues import latest_issues
 from assets.nightly.tables import FORECAST_ISSUES
 from assets.project import Project
 from assets.run_context import issue_day
+from orchestration.old_data import was_live
 
 
 def missed_days(project: Project, now: pd.Timestamp) -> list[date]:
@@ -35,3 +38,16 @@ def missed_days(project: Project, now: pd.Timestamp) -> list[date]:
         days |= set(origins.tz_convert(gap.timezone).date)
     today = issue_day(project, now)
     return sorted(day for day in days if 0 < (today - day).days <= project.settings.operation.catch_up_days)
+
+
+def overdue_since(project: Project, now: pd.Timestamp) -> pd.Timestamp | None:
+    """The latest deadline that a live project has let pass, as when the machine went down during the last run."""
+    if not was_live(project):
+        return None
+    sites = set(site_names(project))
+    deadlines = [
+        issue.next_due_at
+        for issue in latest_issues(project.lake, now).values()
+        if issue.site in sites and issue.track in project.tracks and issue.next_due_at + GRACE < now
+    ]
+    return max(deadlines, default=None)

@@ -10,6 +10,7 @@ from sqlalchemy import Engine, event
 
 from dbt_like_sql.atomic import replacing
 
+_MOST_HELD = 4  # each run has a database of its own, and a long backfill would run out of file handles
 _SETTINGS = """\
 # Dagster's instance settings. Wattcast writes this file once: change it freely, for instance to use PostgreSQL.
 telemetry:
@@ -59,10 +60,13 @@ def _quick_event_log(home: Path) -> Iterator[None]:
             path = connection.execute("pragma database_list").fetchone()[2]
             if Path(path).is_relative_to(home):
                 connection.execute("pragma synchronous = normal")
-                if path not in held:
-                    held[path] = sqlite3.connect(path, check_same_thread=False)
-                    held[path].execute("pragma journal_mode = wal").fetchall()
-                    held[path].execute("pragma schema_version").fetchall()
+                if (second := held.pop(path, None)) is None:
+                    second = sqlite3.connect(path, check_same_thread=False)
+                    second.execute("pragma journal_mode = wal").fetchall()
+                    second.execute("pragma schema_version").fetchall()
+                held[path] = second
+                if len(held) > _MOST_HELD:
+                    held.pop(next(iter(held))).close()
 
     event.listen(Engine, "connect", on_connect)
     try:

@@ -9,6 +9,7 @@ from assets.catalog import publish
 from assets.nightly.alerting import Alert, raise_alerts
 from assets.nightly.tables import FORECASTS
 from assets.project import Project
+from assets.run_context import PROJECT_TAG
 from dbt_like_sql.errors import LakeError
 from orchestration.jobs import NIGHTLY
 
@@ -27,3 +28,14 @@ def salvage(project: Project, instance: dg.DagsterInstance, run: dg.DagsterRun) 
     with suppress(LakeError):  # the run has already failed for the same cause
         publish(project)
     return run.job_name == NIGHTLY and steps.get(FORECASTS.name) != "SUCCESS"
+
+
+def close_killed_runs(project: Project, instance: dg.DagsterInstance) -> None:
+    """Call with the project's lock held: any other run of the command line that seems to be going is then dead."""
+    unfinished = dg.RunsFilter(
+        statuses=[dg.DagsterRunStatus.NOT_STARTED, dg.DagsterRunStatus.STARTED],
+        tags={PROJECT_TAG: project.settings.operation.mlflow_experiment},
+    )
+    for run in instance.get_runs(unfinished):
+        if run.remote_job_origin is None:
+            instance.report_run_failed(run, "Its process was killed.")

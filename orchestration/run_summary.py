@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 import pandas as pd
 
+from assets.progress import progress
 from assets.project import Project
-from assets.run_context import progress
 from orchestration.runs import RunOutcome
 from orchestration.table_output import print_table
 

@@ -10,15 +10,16 @@ import dagster as dg
 import pandas as pd
 
 from assets.nightly.tables import FORECAST_ISSUES, PROBLEMS
+from assets.progress import progress
 from assets.project import Project
-from assets.run_context import issue_day, progress
+from assets.run_context import issue_day
 from assets.training.tables import CHAMPIONS
 from forecasting.errors import InputError
 from orchestration import jobs
 from orchestration.catch_up import missed_days
 from orchestration.dagster_home import open_instance
 from orchestration.definitions import build_definitions
-from orchestration.failed_runs import salvage
+from orchestration.failed_runs import close_killed_runs, salvage
 from orchestration.old_data import old_data_advice, was_live
 
 _USER_ERRORS = ("InputError", "TooLittleHistoryError", "LakeError")
@@ -144,6 +145,7 @@ class _Session:
 def _session(folder: Path | str) -> Iterator[_Session]:
     project = Project.open(folder)
     with project.writing(), open_instance(project.folder) as instance:
+        close_killed_runs(project, instance)
         yield _Session(project, instance)
 
 

@@ -1,6 +1,7 @@
 """Start Dagster's webserver and daemon and MLflow's UI for a project, and stop them together."""
 
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -19,6 +20,7 @@ from forecasting.errors import InputError
 from orchestration.dagster_home import prepare_home
 
 _START_SECONDS, _STOP_SECONDS = 300, 15
+_LOG_BYTES = 10_000_000
 _WORKSPACE = {
     "load_from": [{"python_module": {"module_name": "orchestration.definitions", "location_name": "wattcast"}}]
 }
@@ -60,6 +62,8 @@ def serve(project: Project) -> int:
         print(f"Starting. The logs are in {home}", flush=True)
         starting, give_up_at = [service for service in services if service.port], time.monotonic() + _START_SECONDS
         while not stop.wait(0.25):
+            for service in services:
+                _rotate(home / f"{service.name}.log")
             failed = [service for service, process in processes.items() if process.poll() is not None]
             if failed := failed or (starting if time.monotonic() > give_up_at else []):
                 print(f"wattcast: {failed[0].name} has failed. See {home / failed[0].name}.log", file=sys.stderr)
@@ -103,7 +107,7 @@ def _start(service: Service, project: Project, home: Path) -> subprocess.Popen:
         "MLFLOW_DEFAULT_ARTIFACT_ROOT": (project.folder / location.ARTIFACTS).as_uri(),
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
     }
-    with (home / f"{service.name}.log").open("w") as log:
+    with (home / f"{service.name}.log").open("a") as log:
         return subprocess.Popen(
             [sys.executable, "-m", *service.arguments],
             cwd=home,
@@ -113,6 +117,14 @@ def _start(service: Service, project: Project, home: Path) -> subprocess.Popen:
             stderr=subprocess.STDOUT,
             start_new_session=True,
         )
+
+
+def _rotate(log: Path) -> None:
+    """By copying, since the service holds the file open. Housekeeping never stops the services."""
+    with suppress(OSError):
+        if log.stat().st_size > _LOG_BYTES:
+            shutil.copyfile(log, log.with_suffix(".log.1"))
+            os.truncate(log, 0)
 
 
 def _stop(processes: dict[Service, subprocess.Popen]) -> None:

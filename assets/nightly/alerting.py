@@ -8,13 +8,25 @@ import httpx
 import pandas as pd
 from pydantic import SecretStr
 
+from assets.ingestion.tables import SOURCE_FILES
 from assets.nightly.issues import latest_issues
-from assets.nightly.tables import ALERTS, PROBLEMS
+from assets.nightly.tables import ALERTS, FORECASTS, PROBLEMS
 from assets.project import Project
 from assets.settings.operation import reveal
+from forecasting.errors import InputError
 
 _TIMEOUT_SECONDS = 10
 _MOST_LINES = 20
+# A failure that lasts is raised twice a day, however often files arrive and start a run.
+_NEW = """
+select * from raised anti join alerts using (site, track, raised_for, kind)
+where not exists (
+    from alerts
+    where (alerts.site, alerts.track, alerts.message) = (raised.site, raised.track, raised.message)
+        and alerts.kind = 'failure'
+        and raised.raised_for - alerts.raised_for between interval 0 hour and interval 12 hour
+)
+"""
 
 
 class Alert(NamedTuple):
@@ -28,8 +40,13 @@ class Alert(NamedTuple):
 
 
 def current_alerts(project: Project, now: pd.Timestamp) -> Iterator[Alert]:
-    for problem in project.lake.read(PROBLEMS, "as_of = ? and (is_fault or site = '')", [now]).itertuples():
+    # Too little data to train on is no failure, since a fallback stands in. Too little to forecast from is one.
+    failures = "as_of = ? and (is_fault or site = '' or stage = ?)"
+    for problem in project.lake.read(PROBLEMS, failures, [now, FORECASTS.name]).itertuples():
         yield Alert(problem.site, problem.track, now, "failure", f"{problem.stage}: {problem.reason}")
+    for file in project.lake.read(SOURCE_FILES, "problem is not null").itertuples():
+        changed_at = pd.Timestamp(file.modified_ns // 1000, unit="us", tz="UTC")
+        yield Alert("", "", changed_at, "file", f"{file.file} is set aside: {file.problem}")
     for (site, track), issue in latest_issues(project.lake, now).items():
         if issue.status == "fallback":
             yield Alert(site, track, issue.origin, "fallback", f"a seasonal profile stands in: {issue.reason}")
@@ -44,21 +61,20 @@ def current_alerts(project: Project, now: pd.Timestamp) -> Iterator[Alert]:
             yield Alert(site, track, issue.origin, "peak", message)
 
 
-def raise_alerts(project: Project, alerts: Iterable[Alert]) -> tuple[pd.DataFrame, str | None]:
-    """Returns the alerts that are new, and why the webhook was not reached, if it was not."""
+def raise_alerts(project: Project, alerts: Iterable[Alert]) -> str | None:
+    """Returns why the webhook was not reached, if it was not."""
     lake, webhook, key = project.lake, project.settings.operation.webhook_url, list(ALERTS.key)
     rows = pd.DataFrame(alerts, columns=Alert._fields).drop_duplicates(key).assign(pending=webhook is not None)
     lake.declare(ALERTS)
     if len(rows):
-        rows = lake.query(f"select * from raised anti join alerts using ({', '.join(key)})", raised=rows)
-        lake.append(ALERTS, rows)
+        lake.append(ALERTS, lake.query(_NEW, raised=rows))
     pending = lake.read(ALERTS, "pending")
     if webhook is None or pending.empty:
-        return rows, None
+        return None
     trouble = call(webhook, _payload(project, pending))
     if trouble is None:
         lake.upsert(ALERTS, pending.assign(pending=False))
-    return rows, trouble
+    return trouble
 
 
 def call(url: SecretStr, payload: dict | None = None) -> str | None:
@@ -67,12 +83,14 @@ def call(url: SecretStr, payload: dict | None = None) -> str | None:
         response = httpx.request("POST" if payload else "GET", reveal(url), json=payload, timeout=_TIMEOUT_SECONDS)
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         return type(error).__name__
+    except InputError as error:
+        return str(error).rstrip(".")
     return None if response.is_success else f"HTTP {response.status_code}"
 
 
 def _payload(project: Project, pending: pd.DataFrame) -> dict:
     alerts = pending.assign(raised_for=pending["raised_for"].map(pd.Timestamp.isoformat))[list(Alert._fields)]
-    lines = [f"{row.kind} at {row.site or 'the run'}: {row.message}" for row in alerts[-_MOST_LINES:].itertuples()]
+    lines = [": ".join(filter(None, (row.site, row.kind, row.message))) for row in alerts[-_MOST_LINES:].itertuples()]
     # Chat services show `text`, and would read a name in angle brackets as a link or a mention.
     text = html.escape("\n".join([f"Wattcast {project.folder.name}: {len(alerts)} alert(s)", *lines]), quote=False)
     return {"text": text, "project": project.folder.name, "alerts": alerts.to_dict("records")}

@@ -1,5 +1,6 @@
 """Each site's health, read without pandas or the settings so that it takes a fraction of a second."""
 
+from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from dbt_like_sql.lake import Lake
 from dbt_like_sql.quoting import literals
 from forecasting.errors import InputError
 
-# A run that starts at the deadline has half an hour to publish.
+GRACE = timedelta(minutes=30)  # for a run that starts at the deadline to publish
 _HEALTH = """
 with latest as (
     select distinct on (site, track)
@@ -24,7 +25,7 @@ with latest as (
 select
     site,
     track,
-    case when origin is null or now() > next_due_at + interval 30 minute then 'overdue' else status end as health,
+    case when origin is null or now() > next_due_at + interval {grace} second then 'overdue' else status end as health,
     strftime(origin at time zone timezone, '%Y-%m-%d %H:%M'),
     strftime(data_through at time zone timezone, '%Y-%m-%d %H:%M'),
     concat_ws(' ', model, 'v' || model_version, case when pinned then '(pinned)' end),
@@ -62,5 +63,5 @@ def read_health(folder: Path) -> list[Health]:
     if not (tracks := lake.bookmark(TRACKS_BOOKMARK)):
         raise InputError(f"{folder} has no forecasts yet. Name a project with -p, and run `wattcast run` in it first.")
     # Not as a parameter, since binding a list makes DuckDB import pandas.
-    sql = _HEALTH.format(tracks=literals(tracks))
+    sql = _HEALTH.format(tracks=literals(tracks), grace=GRACE.seconds)
     return [Health(*row) for row in lake.session.prepare(sql, lake.manifest.entries).execute(sql).fetchall()]

@@ -3,6 +3,7 @@
 import shutil
 import time
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import dagster as dg
 
@@ -23,7 +24,7 @@ _MOST_RUNS_DELETED = 200
 )
 def alerts(context: dg.AssetExecutionContext, project: ProjectResource) -> dg.MaterializeResult:
     run = Run.of(context, project)
-    _, trouble = raise_alerts(run.project, current_alerts(run.project, run.now))
+    trouble = raise_alerts(run.project, current_alerts(run.project, run.now))
     if trouble:
         run.say(f"The webhook did not take the alerts ({trouble}). The next run will send them again.")
     check = dg.AssetCheckResult(passed=not trouble, severity=dg.AssetCheckSeverity.WARN)
@@ -46,5 +47,8 @@ def retention(context: dg.AssetExecutionContext, project: ProjectResource) -> dg
     for run_id in runs:
         instance.delete_run(run_id)
         instance.compute_log_manager.delete_logs(prefix=[run_id])
+        # On SQLite, Dagster empties a run's event log and leaves the file as large as it was.
+        for file in Path(instance.root_directory).glob(f"history/runs/{run_id}.db*"):
+            file.unlink()
     opened.lake.delete(PROBLEMS, "as_of < ?", [project.now() - timedelta(days=operation.keep_runs_days)])
     return dg.MaterializeResult(metadata={"stages_removed": len(stages), "runs_removed": len(runs)})

@@ -94,8 +94,8 @@ ALERTS = Table(
     (
         SITE,
         TRACK,
-        Column("raised_for", "TIMESTAMPTZ", "The forecast's origin, or the as-of time of a failure."),
-        Column("kind", "VARCHAR", "failure, fallback, drift or peak."),
+        Column("raised_for", "TIMESTAMPTZ", "The forecast's origin, a failure's as-of time, or when a file changed."),
+        Column("kind", "VARCHAR", "failure, file, fallback, drift or peak."),
         Column("message", "VARCHAR", "What happened."),
         Column("pending", "BOOLEAN", "Whether the webhook has yet to accept it."),
     ),

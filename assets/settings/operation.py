@@ -1,12 +1,17 @@
 """The `[operation]` table: workers, MLflow, late data, alerts and retention."""
 
 import os
+import re
 from datetime import timedelta
 from typing import Annotated, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, SecretStr, model_validator
 
+from forecasting.errors import InputError
 from forecasting.track import Span
+
+# Without braces only a whole value counts, so that no part of a password with a dollar sign in it is ever quoted.
+_VARIABLE = re.compile(r"\$\{(\w+)\}|^\$(\w+)$")
 
 
 def _duration(value: object) -> object:
@@ -18,7 +23,10 @@ Duration = Annotated[timedelta, BeforeValidator(_duration), Field(strict=True, v
 
 def reveal(secret: SecretStr) -> str:
     """`$NAME` and `${NAME}` come from the environment, so that wattcast.toml need hold no secret."""
-    return os.path.expandvars(secret.get_secret_value())
+    for braced, bare in _VARIABLE.findall(text := secret.get_secret_value()):
+        if (name := braced or bare) not in os.environ:
+            raise InputError(f"[operation] uses ${name}, which is not set. Set it where Wattcast is started.")
+    return os.path.expandvars(text)
 
 
 class LateData(BaseModel, frozen=True, extra="forbid"):

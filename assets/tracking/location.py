@@ -42,7 +42,11 @@ def is_local(project: Project) -> bool:
 def tracking_uri(project: Project) -> str:
     """May hold a password: never log it."""
     uri = project.settings.operation.mlflow_uri
-    return reveal(uri) if uri else f"sqlite:///{quote((project.folder / DATABASE).as_posix(), safe='/: ')}"
+    return reveal(uri) if uri else sqlite_uri(project.folder / DATABASE)
+
+
+def sqlite_uri(database: Path) -> str:
+    return f"sqlite:///{quote(database.as_posix(), safe='/: ')}"
 
 
 def is_server(project: Project) -> bool:

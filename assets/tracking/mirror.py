@@ -6,11 +6,13 @@ from typing import Any
 
 import pandas as pd
 
+from assets.progress import with_progress
 from assets.project import Project
 from assets.tracking import location
 from assets.tracking.registry import Registry
 from assets.training.store import CARD_FILE
 from assets.training.tables import CHAMPIONS, MLFLOW_RUNS, TRAINED_MODELS
+from forecasting.errors import InputError
 
 _STORE_BOOKMARK = "mlflow_store"
 _KEY = ["site", "track"]
@@ -22,6 +24,16 @@ class MirrorError(RuntimeError):
 
 def mirror(project: Project) -> pd.DataFrame:
     """Returns the rows of `mlflow_runs` that are new, with the `url` of each run. MLflow loads only if it is behind."""
+    try:
+        return _catch_up(project)
+    except Exception as error:
+        cause = getattr(error, "error_code", None) or getattr(error, "strerror", None) or type(error).__name__
+        if isinstance(error, InputError) or location.is_local(project):
+            cause = str(error).rstrip(".")
+        raise MirrorError(f"MLflow could not be updated ({cause}). The next run will try again.") from None
+
+
+def _catch_up(project: Project) -> pd.DataFrame:
     lake = project.lake
     _notice_other_store(project)
     decisions, mirrored = lake.read(CHAMPIONS), lake.read(MLFLOW_RUNS)
@@ -29,17 +41,12 @@ def mirror(project: Project) -> pd.DataFrame:
     behind = [(key, rows) for key, rows in decisions.groupby(_KEY) if rows["sequence"].max() > reached.get(key, 0)]
     if not behind:
         return mirrored[:0].assign(url="")
-    models = dict(iter(lake.read(TRAINED_MODELS).groupby(_KEY)))
+    models, registry = dict(iter(lake.read(TRAINED_MODELS).groupby(_KEY))), Registry(project)
     known = {(row["site"], row["track"], row["version"]): row for row in mirrored.to_dict("records")}
     rows: list[dict[str, Any]] = []
     try:
-        registry = Registry(project)
-        for key, site_decisions in behind:
+        for key, site_decisions in with_progress(behind, len(behind), "MLflow"):
             rows += list(_mirror_site(project, registry, models[key], site_decisions, known))
-    except Exception as error:
-        cause = getattr(error, "error_code", None) or getattr(error, "strerror", None) or type(error).__name__
-        detail = f": {error}" if location.is_local(project) else ""
-        raise MirrorError(f"MLflow could not be updated ({cause}{detail}). The next run will try again.") from None
     finally:
         frame = pd.DataFrame(rows, columns=MLFLOW_RUNS.column_names)
         lake.upsert(MLFLOW_RUNS, frame)

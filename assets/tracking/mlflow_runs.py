@@ -22,10 +22,11 @@ _MOST_LINKS = 25
 )
 def mlflow_runs(context: dg.AssetExecutionContext, project: ProjectResource) -> dg.MaterializeResult:
     run = Run.of(context, project)
-    links, problems = {"MLflow": dg.MetadataValue.url(mlflow_url(run.project))}, []
+    links, problems = {}, []
     try:
         for row in mirror(run.project)[:_MOST_LINKS].itertuples():
             links[f"{row.mlflow_model} v{row.mlflow_version}"] = dg.MetadataValue.url(row.url)
+        links["MLflow"] = dg.MetadataValue.url(mlflow_url(run.project))
     except MirrorError as error:
         context.log.warning(str(error))
         # A server may be down for a night. The project's own database has no such excuse.

@@ -15,6 +15,7 @@ import pandas as pd
 from assets.project import Project
 from assets.tracking import location
 from assets.training import store
+from dbt_like_sql.atomic import replacing
 
 _MODEL_TAG = "wattcast.model"
 
@@ -27,6 +28,10 @@ class Registry:
         import mlflow
 
         self._project, uri = project, location.tracking_uri(project)
+        if location.is_local(project) and not (database := project.folder / location.DATABASE).exists():
+            # MLflow cannot finish migrations that were cut off, so the database is made under another name.
+            with replacing(database) as draft:
+                mlflow.MlflowClient(location.sqlite_uri(draft))
         mlflow.set_tracking_uri(uri)
         mlflow.set_registry_uri(uri)
         self._client = mlflow.MlflowClient(uri, uri)
@@ -39,20 +44,20 @@ class Registry:
             artifacts = None if location.is_server(project) else (project.folder / location.ARTIFACTS).as_uri()
             tags = {location.EXPERIMENT_TAG: project.folder.name, "mlflow.experimentKind": "custom_model_development"}
             self.experiment_id = self._client.create_experiment(name, artifacts, tags)
-        unfinished = f"attributes.status = 'RUNNING' and tags.`{_MODEL_TAG}` != ''"
-        for killed in self._client.search_runs([self.experiment_id], unfinished):
-            self._client.delete_run(killed.info.run_id)
 
     def model_name(self, site: str, track: str) -> str:
         return ".".join(map(store.slug, (self._project.settings.operation.mlflow_experiment, site, track)))
 
     def register(self, model: Any, decision: Any) -> tuple[str, int]:
         """The run's id and the registered version. A model that a killed run had already registered is found again."""
-        name, identity = self.model_name(model.site, model.track), f"{model.version}-{model.sha256[:16]}"
+        name = self.model_name(model.site, model.track)
+        identity = f"{name}.{model.version}.{model.sha256[:16]}"
         if not self._client.search_registered_models(f"name = '{name}'"):
             self._client.create_registered_model(name, {"site": model.site, "track": model.track})
         elif found := self._client.search_model_versions(f"name = '{name}' and tags.`{_MODEL_TAG}` = '{identity}'"):
             return found[0].run_id, int(found[0].version)
+        for cut_off in self._client.search_runs([self.experiment_id], f"tags.`{_MODEL_TAG}` = '{identity}'"):
+            self._client.delete_run(cut_off.info.run_id)
         tags = {
             _MODEL_TAG: identity,
             "recipe": model.recipe,

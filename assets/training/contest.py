@@ -44,6 +44,8 @@ def hold_contest(project: Project, contest: Contest) -> list[dict[str, object]]:
         validation = pd.read_parquet(project.folder / candidate.path / VALIDATION_FILE)
         if holder is None or to_beat is None:
             verdict = Verdict(True, str(obstacle))
+        elif candidate.recipe == holder.recipe and candidate.levels != holder.levels:
+            verdict = Verdict(True, "the recipe's quantile levels changed")
         else:
             verdict = judge(validation, to_beat, candidate.recipe == holder.recipe, project.settings.training)
         promoted = verdict.promoted and not pinned

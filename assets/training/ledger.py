@@ -1,5 +1,6 @@
 """Read the project's model versions, and which of them was the champion at any time."""
 
+import json
 from collections import defaultdict
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -32,6 +33,11 @@ class ModelVersion:
     track_settings: str
     path: str
     sha256: str
+
+    @property
+    def levels(self) -> set[float]:
+        """Beyond the deciles."""
+        return set(json.loads(self.recipe_settings)["levels"])
 
     def is_intact(self, project_folder: Path) -> bool:
         return checksum(project_folder / self.path / MODEL_FILE) == self.sha256

@@ -1,5 +1,6 @@
 """The assets from features to trained models."""
 
+import math
 from collections.abc import Callable
 from dataclasses import fields
 
@@ -58,21 +59,28 @@ def selected_features(context: dg.AssetExecutionContext, project: ProjectResourc
     dg.AssetCheckSpec(
         _REFERENCE_CHECK,
         asset=COMPONENTS.name,
-        description="On one sampled window, against vmdpy, PyEMD or statsmodels.",
+        description="One sampled window, against vmdpy, PyEMD or statsmodels, in its standard deviations.",
     ),
 )
 def components(context: dg.AssetExecutionContext, project: ProjectResource) -> dg.MaterializeResult:
     run = Run.of(context, project)
     results = run.fan_out(steps.decompose, _untrained(run, "selection"), 0.5, "Decomposition")
     sample = [candidate for candidate, rows in results if not isinstance(rows, Failure) and len(rows)][:1]
-    check = dg.AssetCheckResult(passed=True, check_name=_REFERENCE_CHECK, description="Nothing was decomposed.")
     for candidate, difference in run.fan_out(steps.compare_with_reference, sample, 0, "Reference"):
-        check = dg.AssetCheckResult(
-            passed=not isinstance(difference, Failure) and difference <= _REFERENCE_TOLERANCE,
-            check_name=_REFERENCE_CHECK,
-            metadata={"site": candidate.site, "recipe": candidate.recipe, "difference": str(difference)},
-        )
-    return _store(run, COMPONENTS, results, check)
+        found = {"error": difference.reason} if isinstance(difference, Failure) else {"difference": difference}
+        sampled = {"site": candidate.site, "recipe": candidate.recipe, "trained_at": candidate.trained_at.isoformat()}
+        run.project.lake.set_bookmark(_REFERENCE_CHECK, sampled | found)
+    return _store(run, COMPONENTS, results, _reference_check(run.project.lake.bookmark(_REFERENCE_CHECK)))
+
+
+def _reference_check(comparison: dict | None) -> dg.AssetCheckResult:
+    """The last comparison stands until the next, so that a night without training does not turn a failure green."""
+    if comparison is None:
+        return dg.AssetCheckResult(passed=True, check_name=_REFERENCE_CHECK, description="No recipe decomposes.")
+    passed = comparison.get("difference", math.inf) <= _REFERENCE_TOLERANCE
+    return dg.AssetCheckResult(
+        passed=passed, check_name=_REFERENCE_CHECK, metadata=comparison | {"tolerance": _REFERENCE_TOLERANCE}
+    )
 
 
 @_stage(TRAINED_MODELS, [COMPONENTS.name])
