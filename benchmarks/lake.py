@@ -15,20 +15,17 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
+import dagster as dg
 import duckdb
 import pandas as pd
 
-from assets.catalog import publish
-from assets.cleaning.refresh import refresh_clean_load
+from assets import catalog, clean_load, raw, sql_models
 from assets.histories import load_history
-from assets.ingestion.inputs import ingest_inputs
-from assets.ingestion.load import ingest_load
-from assets.ingestion.meters import publish_meters
-from assets.ingestion.text import ingest_text
 from assets.nightly.tables import BASELINE_FORECASTS, FORECAST_ISSUES, FORECASTS
 from assets.project import Project
-from assets.sql_models import build_model, project_models
+from assets.resource import ProjectResource
 
+TO_CLEAN_LOAD, MARTS = ("raw", "staging", "clean"), ("marts", "catalog")
 START = pd.Timestamp("2022-01-01", tz="UTC")
 NIGHTS = 730
 SETTINGS = 'timezone = "Europe/Berlin"\n[[load]]\nfiles = "load/*"\n[storage]\nsettle_seconds = 0\n'
@@ -53,26 +50,16 @@ def _export(path: Path, sites: int, minutes: int, steps: range) -> None:
     )
 
 
-def _build(project: Project, *layers: str) -> None:
-    for model in project_models(project):
-        if model.path.parent.name in layers:
-            build_model(project, model)
-
-
-def _to_clean_load(folder: Path, now: pd.Timestamp) -> None:
+def _materialize(folder: Path, groups: tuple[str, ...], now: pd.Timestamp) -> None:
+    """As a Dagster run, with its checks and previews."""
     project = Project.open(folder)
-    ingest_load(project, now)
-    publish_meters(project)
-    ingest_inputs(project, now)
-    ingest_text(project, now)
-    _build(project, "staging", "clean")
-    refresh_clean_load(project)
-
-
-def _marts_and_catalog(folder: Path) -> None:
-    project = Project.open(folder)
-    _build(project, "marts")
-    publish(project)
+    steps = [raw.raw_scada, raw.raw_weather, raw.raw_text, clean_load.clean_load]
+    steps += [*sql_models.build_assets(project), *catalog.build_assets(project)]
+    dg.materialize(
+        [step for step in steps if set(step.group_names_by_key.values()) <= set(groups)],
+        resources={"project": ProjectResource(folder=str(folder), as_of=now.isoformat())},
+        run_config={"loggers": {"console": {"config": {"log_level": "ERROR"}}}},
+    )
 
 
 def _measured(work: Callable[..., object], *arguments: object) -> str:
@@ -113,7 +100,8 @@ def _issue(project: Project, nights: range) -> None:
     }
     for table, leads in ((FORECASTS, 24), (BASELINE_FORECASTS, 24), (FORECAST_ISSUES, 1)):
         columns = ", ".join(f'{known.get(name, "null")} as "{name}"' for name in table.column_names)
-        origins = f"select timestamptz '{START}' + interval 24 hour * night as origin from range({nights.start}, {nights.stop}) t(night)"
+        origin = f"timestamptz '{START}' + interval 24 hour * night"
+        origins = f"select {origin} as origin from range({nights.start}, {nights.stop}) t(night)"
         project.lake.append(
             table, project.lake.query_arrow(f"select {columns} from sites, ({origins}), range({leads}) t(lead)")
         )
@@ -127,27 +115,31 @@ def ingest(folder: Path, rows: int) -> None:
         ("a further day", "next", range(steps, steps + 96)),
     ):
         _export(folder / f"load/{name}.csv", 100, 15, span)
-        _report(f"{label} to clean_load", _to_clean_load, folder, START + pd.Timedelta(minutes=15 * span.stop))
+        _report(
+            f"{label} to clean_load", _materialize, folder, TO_CLEAN_LOAD, START + pd.Timedelta(minutes=15 * span.stop)
+        )
 
 
 def fleet(folder: Path, sites: int) -> None:
     project = _new_project(folder)
     _export(folder / "load/first.parquet", sites, 60, range(24 * NIGHTS))
-    _report("two years to clean_load", _to_clean_load, folder, START + pd.Timedelta(days=NIGHTS))
+    _report("two years to clean_load", _materialize, folder, TO_CLEAN_LOAD, START + pd.Timedelta(days=NIGHTS))
     # Files of the sizes that compaction leaves after so many nights.
     for first, count in ((0, 64), (640, 8), (688, 1)):
         for night in range(first, {64: 640, 8: 688, 1: 695}[count], count):
             _issue(project, range(night, night + count))
     _issue(project, range(695, NIGHTS))
-    _report("marts and catalog, from nothing", _marts_and_catalog, folder)
+    _report("marts and catalog, from nothing", _materialize, folder, MARTS, START)
     _export(folder / "load/next.csv", sites, 60, range(24 * NIGHTS, 24 * NIGHTS + 24))
-    _report("a night: one day to clean_load", _to_clean_load, folder, START + pd.Timedelta(days=NIGHTS + 1))
+    _report(
+        "a night: one day to clean_load", _materialize, folder, TO_CLEAN_LOAD, START + pd.Timedelta(days=NIGHTS + 1)
+    )
     _issue(project, range(NIGHTS, NIGHTS + 1))
-    _report("a night: marts, catalog and exports", _marts_and_catalog, folder)
+    _report("a night: marts, catalog and exports", _materialize, folder, MARTS, START)
 
     def query(table: str, number: int) -> None:
-        with duckdb.connect(project.catalog, read_only=True) as catalog:
-            catalog.sql(f"from {table} where site = 'feeder {number}'").to_arrow_table()
+        with duckdb.connect(project.catalog, read_only=True) as connection:
+            connection.sql(f"from {table} where site = 'feeder {number}'").to_arrow_table()
 
     print(f"{project.lake.row_count('forecasts'):,} forecast rows. Medians of five sites:")
     print(f"load_history: {_median_seconds(lambda number: load_history(project, f'feeder {number}')):.3f} s")

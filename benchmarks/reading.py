@@ -4,6 +4,7 @@ Each file is read in a fresh process, whose start-up is not counted in the time 
 """
 
 import argparse
+import gzip
 import resource
 import time
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from pathlib import Path
 
 import duckdb
 
+from forecasting.errors import InputError
 from forecasting.sources import Reading, read_documents, read_load
 
 _LOAD = "((hash(n) % 400000) / 100)"
@@ -59,6 +61,20 @@ def measure(folder: Path, sizes: list[int]) -> Iterator[str]:
             path.unlink()
 
 
+def refusals(folder: Path) -> Iterator[str]:
+    """Files of 2 GB, twice the default limit."""
+    path, megabyte = folder / "too-large.csv", b"2024-01-01 00:00:00,1234.567890\n" * 2**15
+    for kind in ("plain", "gzipped"):
+        with path.open("wb") as file:
+            file.write(gzip.compress(megabyte) * 2048) if kind == "gzipped" else file.truncate(2**31)
+        started = time.perf_counter()
+        try:
+            read_load(path)
+        except InputError as error:
+            yield f"{kind}: refused after {time.perf_counter() - started:.2f} s ({error})"
+        path.unlink()
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -67,3 +83,4 @@ if __name__ == "__main__":
     print("| simulated file | rows read | MB | seconds | peak MB |\n| --- | --- | --- | --- | --- |")
     for line in measure(arguments.folder, arguments.rows):
         print(line, flush=True)
+    print("", *refusals(arguments.folder), sep="\n")

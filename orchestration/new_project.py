@@ -1,6 +1,5 @@
 """Work out a project's settings from its first files."""
 
-import glob
 import os
 import shlex
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from assets.ingestion.files import matching_files
 from assets.layout import SETTINGS_FILE
 from assets.settings.loading import validate_settings
 from assets.settings.sources import LoadSource, Source, TextSource, WeatherSource
@@ -102,8 +102,7 @@ def start_project(request: Request) -> Iterator[str]:
 
 
 def _matches(pattern: Path) -> list[Path]:
-    found = [] if pattern.is_file() else glob.glob(str(pattern / "**" if pattern.is_dir() else pattern), recursive=True)  # noqa: PTH207
-    return sorted(path for path in map(Path, found) if path.is_file()) or [pattern]
+    return sorted(path for path, _ in matching_files(Path(), str(pattern))) or [pattern]
 
 
 def _series(load: LoadFile, path: Path) -> Iterator[_Series]:

@@ -100,7 +100,7 @@ def list_files(project: Project, table: str) -> tuple[list[SourceFile], list[str
     files, unmatched, uses = [], [], Counter[Path]()
     for source in sources:
         digest = settings_digest(source, project.settings.timezone)
-        matches = {pattern: list(_expand(project.folder, pattern)) for pattern in source.files}
+        matches = {pattern: list(matching_files(project.folder, pattern)) for pattern in source.files}
         unmatched += [pattern for pattern, found in matches.items() if not found]
         for path, status in dict(pair for found in matches.values() for pair in found).items():
             uses[path] += 1
@@ -118,7 +118,7 @@ def settings_digest(source: Source, timezone: str) -> str:
     return hashlib.sha256(f"{settings}{source.timezone or timezone}".encode()).hexdigest()[:16]
 
 
-def _expand(folder: Path, pattern: str) -> Iterator[tuple[Path, os.stat_result]]:
+def matching_files(folder: Path, pattern: str) -> Iterator[tuple[Path, os.stat_result]]:
     literal = folder / Path(pattern).expanduser()
     if literal.is_dir():
         paths = [literal / name for name in glob.glob("**", root_dir=literal, recursive=True)]  # noqa: PTH207

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from forecasting.errors import InputError, TooLittleHistoryError
+from forecasting.intervals import microseconds
 from forecasting.track import from_wall
 
 DAY = pd.Timedelta(days=1)
@@ -80,11 +81,6 @@ def thinned(values: np.ndarray) -> np.ndarray:
     while stride > 1 and np.gcd(stride, 2 * 3 * 5 * 7) > 1:
         stride -= 1
     return values[:: max(stride, 1)]
-
-
-def microseconds(times: pd.Series | pd.DatetimeIndex) -> np.ndarray:
-    """Since the epoch. An empty time becomes the smallest integer, and so comes before every other."""
-    return pd.DatetimeIndex(times).as_unit("us").asi8
 
 
 def _instants(stamps: np.ndarray) -> pd.DatetimeIndex:

@@ -15,7 +15,7 @@ MONTH = 28 * DAY  # or longer
 _ROWS_THAT_SHOW_A_STEP = 100_000
 
 
-def microseconds(duration: pd.Timedelta | None) -> int | None:
+def in_microseconds(duration: pd.Timedelta | None) -> int | None:
     return None if duration is None else duration // pd.Timedelta(microseconds=1)
 
 
@@ -24,7 +24,7 @@ def step_of(times: np.ndarray, stated: int | None) -> int | None:
     times = times[:_ROWS_THAT_SHOW_A_STEP]
     if (stated and len(times) < RUN_THAT_CHANGES_THE_STEP) or times.min() == times.max():
         return stated
-    return microseconds(native_step(utc_times(times)))
+    return in_microseconds(native_step(utc_times(times)))
 
 
 def runs_backwards(wall: np.ndarray) -> bool:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from forecasting.sources.clock import utc_times
 from forecasting.sources.dates import DAY, HOUR
-from forecasting.sources.intervals import microseconds, step_of
+from forecasting.sources.intervals import in_microseconds, step_of
 from forecasting.sources.long_frames import one_label, stacked
 from forecasting.sources.names import words_of
 from forecasting.sources.numbers import Numbers
@@ -60,7 +60,7 @@ def differenced(
         last[site] = times[-1], float(register[-1])
         if site in earlier and earlier[site][0] < times[0]:
             times, register = times.insert(0, earlier[site][0].tz_convert("UTC")), np.append(earlier[site][1], register)
-        starts, energy = interval_energy(times.as_unit("us").asi8, register, microseconds(step))
+        starts, energy = interval_energy(times.as_unit("us").asi8, register, in_microseconds(step))
         part = {"site": one_label(site, len(starts)), "time": utc_times(starts), "reading": energy, "flagged": False}
         parts.append(pd.DataFrame(part))
     return stacked(parts, "site"), last

@@ -11,7 +11,7 @@ import pyarrow as pa
 from forecasting.errors import InputError
 from forecasting.sources.clock import Clock
 from forecasting.sources.dates import DAY, NO_OFFSET, NO_TIME, SECOND, Stamps, read_stamps
-from forecasting.sources.intervals import Placing, day_totals, late_midnights, microseconds, runs_backwards, step_of
+from forecasting.sources.intervals import Placing, day_totals, in_microseconds, late_midnights, runs_backwards, step_of
 from forecasting.sources.names import END, START, words_of
 from forecasting.sources.reading import Reading, spell_step
 from forecasting.sources.repeats import rows_by_series
@@ -127,7 +127,7 @@ def place(
         stamps.wall[late] += DAY
         notes.append("00:00 at the end of a day is read as 24:00.")
 
-    steps = [step_of(stamps.wall[rows], microseconds(reading.duration)) for rows in groups]
+    steps = [step_of(stamps.wall[rows], in_microseconds(reading.duration)) for rows in groups]
     usual = max(set(steps) - {None}, key=steps.count, default=None)
     marks = _marked_edge(times, stamps, reading, usual)
     ends = marks == "end" and not reading.cumulative

@@ -1,6 +1,8 @@
 """The marts, the catalog and the documented queries, on forecasts whose errors are known."""
 
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import dagster as dg
@@ -19,6 +21,7 @@ from tests.assets.projects import LOAD, build, drop, ingest_and_clean, make_proj
 
 ZONE, LONG_DAY = "Europe/Berlin", "2024-10-27"
 DOCS = Path(__file__).parents[2] / "docs"
+QUERIES = re.findall(r"```sql\n(.*?)```", (DOCS / "queries.md").read_text().replace("'mill'", "'=mill'"), re.S)
 LOADS = meter("2024-10-20", 9, "15min", zone=ZONE)
 HOURLY = LOADS.set_index("time")["load"].resample("1h").sum()
 SETTINGS = LOAD + 'unit = "kWh"\nname = "=mill"\n[operation]\ncontracted_peaks = {"=mill" = 530}\n'
@@ -150,11 +153,32 @@ def test_exports_have_stable_names_and_no_formulas(run):
     assert set(pd.read_parquet(exports / "peak_outlook.parquet")["site"]) == {"=mill"}
 
 
-@pytest.mark.parametrize(
-    "sql", re.findall(r"```sql\n(.*?)```", (DOCS / "queries.md").read_text(), re.S), ids=lambda sql: sql[:30]
-)
+@pytest.mark.parametrize("sql", QUERIES, ids=lambda sql: sql[:30])
 def test_each_documented_query_gives_rows(query, sql):
-    assert len(query(sql.replace("'mill'", "'=mill'")))
+    assert len(query(sql))
+
+
+@pytest.mark.drill
+@pytest.mark.parametrize("version", ["1.0.0", "1.5.6"])
+def test_an_old_duckdb_client_reads_every_view_and_runs_the_documented_queries(run, query, tmp_path, version):
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", "--no-deps", "-t", tmp_path, f"duckdb=={version}"], check=True
+    )
+    queries = [*QUERIES, *(f"from {view}" for view in query("show tables")["name"])]
+    code = (
+        "import duckdb, sys; catalog = duckdb.connect(sys.argv[1], read_only=True); print(duckdb.__version__);"
+        "print([len(catalog.sql(query).fetchall()) for query in sys.argv[2:]])"
+    )
+    said = subprocess.check_output([sys.executable, "-c", code, run[0].catalog, *queries], cwd=tmp_path, text=True)
+    assert said.splitlines() == [version, str([len(query(sql)) for sql in queries])]
+
+
+def test_the_page_of_tables_names_every_table_and_marks_the_sql_models(run):
+    rows = re.findall(r"^\| (`.*?) \|.*\|( SQL)? \|$", (DOCS / "tables.md").read_text(), re.M)
+    listed = {name: bool(mark) for names, mark in rows for name in re.findall(r"\w+", names)}
+    models = {model.name for model in sql_models.project_models(run[0])}
+    built_in = set(run[0].lake.manifest.entries) - {"monthly_peaks"}
+    assert {name: listed.get(name) for name in built_in} == {name: name in models for name in built_in}
 
 
 def test_the_documented_python_reads_the_project(run, monkeypatch):

@@ -35,7 +35,8 @@ paired as (
         sites.unit,
         case
             when all_good and first_seconds < 0.9 * sites.step_seconds and last_seconds < 1.5 * sites.step_seconds
-            then if(sites.is_energy, total, mean)
+            -- DuckDB 1.x cannot read a stored view that calls if().
+            then case when sites.is_energy then total else mean end
         end as actual
     from issued
     left join readings using (site, time, time_end)
