@@ -1,9 +1,11 @@
 """Plan 30 days of the simulated park against real forecasts, then live the same days with and without the plans.
 
 Usage: python -m benchmarks.dispatch [--seed N] [--quantile Q] [--objective peak|cost] [--blind]
+       python -m benchmarks.dispatch --parks 1 2 10
 """
 
 import argparse
+import resource
 import time
 from itertools import compress
 
@@ -12,7 +14,9 @@ import pandas as pd
 
 from forecasting.dispatch.delays import delay_limits
 from forecasting.dispatch.forecast_day import first_day, outdoor_temperature
+from forecasting.dispatch.furnace import Heat
 from forecasting.dispatch.held_heats import with_heats_in_place
+from forecasting.dispatch.intervals import Intervals
 from forecasting.dispatch.optimiser import optimise
 from forecasting.dispatch.plant import Plant
 from forecasting.dispatch.problem import Actions, Problem
@@ -24,9 +28,10 @@ from forecasting.recipes import find_recipe
 from forecasting.recipes.stages import train
 from forecasting.site import Site
 from forecasting.track import Track
-from orchestration.demo.park import COUNTRY, DAY, PARK, PLANT, TIMEZONE, SimulatedPark
+from orchestration.demo.park import COUNTRY, DAY, HOUSEHOLDS, PARK, PLANT, STEP_MINUTES, TIMEZONE, SimulatedPark
 
 TRAINING_DAYS, DAYS, STEPS = 90, 30, 96
+FIRST_DAY = pd.Timestamp("2025-01-06", tz=TIMEZONE)
 
 
 def history_of(park: SimulatedPark, blind: bool) -> History:
@@ -52,7 +57,7 @@ def best_staggering(problem: Problem) -> tuple[np.ndarray, np.ndarray]:
 
 
 def measure(plant: Plant, seed: int, quantile: float, blind: bool) -> pd.DataFrame:
-    park = SimulatedPark(pd.Timestamp("2025-01-06", tz=TIMEZONE), TRAINING_DAYS + DAYS, seed)
+    park = SimulatedPark(FIRST_DAY, TRAINING_DAYS + DAYS, seed)
     history, track, count = history_of(park, blind), Track(), park.intervals.count
     origins = park.intervals.times[TRAINING_DAYS * STEPS :: STEPS]
     model = train(find_recipe("fast"), history, track, origins[0].tz_convert("UTC"))
@@ -97,6 +102,31 @@ def measure(plant: Plant, seed: int, quantile: float, blind: bool) -> pd.DataFra
     return days
 
 
+def measure_size(count: int, seed: int) -> dict[str, float]:
+    """One day of several parks behind one meter, with its load known."""
+    parks = [SimulatedPark(FIRST_DAY, 3, seed + number) for number in range(count)]
+    furnaces, mills = (
+        {f"{number} {name}": one for number in range(count) for name, one in equipment.items()}
+        for equipment in (PLANT.furnaces, PLANT.mills)
+    )
+    households = HOUSEHOLDS.model_copy(update={"count": count * HOUSEHOLDS.count})
+    plant = PLANT.model_copy(update={"furnaces": furnaces, "mills": mills, "households": households})
+    heats = [Heat(f"{number} {one.furnace}", one.start) for number, park in enumerate(parks) for one in park.heats]
+    intervals, day = Intervals(FIRST_DAY + DAY, STEP_MINUTES, STEPS), slice(STEPS, 2 * STEPS)
+    near = bears_on(pd.DatetimeIndex([heat.start for heat in heats]), plant, intervals)
+    load = sum(park.loads().sum(axis=1).to_numpy()[day] for park in parks)
+    started = time.perf_counter()
+    plan = optimise(Problem(plant, intervals, load, tuple(compress(heats, near)), parks[0].temperature[day]))
+    return {
+        "furnaces": len(furnaces),
+        "seconds": time.perf_counter() - started,
+        "peak cut %": cut(load.max(), plan.load.max()),
+        "gap %": 100 * plan.gap,
+        "variance cut %": cut(load.var(), plan.load.var()),
+        "MB so far": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000,
+    }
+
+
 def lived(park: SimulatedPark, actions: Actions | None) -> np.ndarray:
     """Days x intervals."""
     return park.loads(actions).sum(axis=1).to_numpy().reshape(-1, STEPS)[TRAINING_DAYS:]
@@ -112,7 +142,11 @@ def main() -> None:
     parser.add_argument("--quantile", type=float, default=0.9)
     parser.add_argument("--objective", choices=["peak", "cost"], default="peak")
     parser.add_argument("--blind", action="store_true", help="forecast without the planned furnace load")
+    parser.add_argument("--parks", type=int, nargs="+", help="instead, plan one day of so many parks together")
     arguments = parser.parse_args()
+    if arguments.parks:
+        print(pd.DataFrame(measure_size(count, arguments.seed) for count in arguments.parks).round(2).to_string())
+        return
     plant = PLANT.model_copy(update={"objective": arguments.objective})
     days = measure(plant, arguments.seed, arguments.quantile, arguments.blind)
     print(days.agg(["min", "median", "mean", "max"]).T.round(2).to_string())

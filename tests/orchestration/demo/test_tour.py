@@ -17,8 +17,8 @@ def check_demo(folder, capsys):
     assert main(["demo", str(folder)]) == 0
     text, project = capsys.readouterr().out, Project.open(folder)
     query = project.lake.query
-    issued = query("select max(issued_at) as at from forecast_issues")["at"][0].tz_convert(TIMEZONE)
-    tomorrow = issued + pd.Timedelta(days=1)
+    origin = query("select max(origin) as at from forecast_issues")["at"][0].tz_convert(TIMEZONE)
+    tomorrow = origin + pd.Timedelta(days=1)
     assert pd.Timestamp.now("UTC") - query("select max(time) as at from clean_load")["at"][0] < pd.Timedelta(hours=1)
     for site in PARK, STEELWORKS, HOMES, BASE_LOAD:
         assert site.startswith("simulated")
