@@ -68,9 +68,9 @@ class InputSeries:
 
 
 def input_series(windows: Windows, kept: tuple[str, ...], felt: tuple[str, ...]) -> tuple[InputSeries, ...]:
-    """The kept inputs. Where the site has all three of `felt` and one is kept, they become one series."""
+    """The kept inputs. Where all three of `felt` are among them, they become one series."""
     kept = tuple(name for name in kept if name in windows.inputs)  # text is kept too, but is no series
     names: list[tuple[str, ...]] = [(name,) for name in kept]
-    if set(felt) & set(kept) and set(felt) <= windows.inputs.keys():
+    if felt and set(felt) <= set(kept):
         names = [felt, *((name,) for name in kept if name not in felt)]
     return tuple(InputSeries.of(windows, group) for group in names)

@@ -18,11 +18,11 @@ DecompositionName = Literal["stl", "vmd", "stl-vmd", "emd", "eemd", "ceemd", "ce
 class Recipe:
     """A named composition of a selector, a decomposition and models. Start from a built-in one with `like`."""
 
-    name: str = field(metadata={"description": "What `--model` and `[training]` call it."})
+    name: str = field(metadata={"description": "What `[training]`, the tables and MLflow call it."})
     members: tuple[str, ...] = field(
         metadata={"description": 'Models, networks or your own "module:Class", blended by their unseen errors.'}
     )
-    description: str = setting("", "Its line in `wattcast models`.")
+    description: str = setting("", "One line that says what it is.")
     selector: Literal["mic", "spearman", "kernel-pca", "all", "none"] = setting("mic", "Scores the inputs.")
     threshold: float | None = setting(
         None, "Keep an input that scores above this. Default: clearly above time-shifted copies of itself."
@@ -38,7 +38,7 @@ class Recipe:
     oversampling: bool = setting(False, "A network also trains on synthetic days of the rare types.")
     retune: bool = setting(False, "A network trains again with other sizes if it does not beat its baseline.")
     apparent_temperature: bool = setting(
-        False, "A network reads the inputs temperature, humidity and wind_speed as one series."
+        False, "A network reads temperature, humidity and wind_speed as one series, if all are kept."
     )
     joint: tuple[str, ...] = setting((), "Sites that a network reads and learns together.")
 

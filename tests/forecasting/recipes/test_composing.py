@@ -1,7 +1,9 @@
+import re
 import subprocess
 import sys
 import tomllib
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,28 +20,13 @@ from tests.forecasting.recipes.small_recipes import prepared, small
 from tests.simulated_site import history_of, local, readings
 
 ORIGIN = local("2024-02-06")
-OWN_MODELS = """
-from dataclasses import dataclass
-from torch import nn
-from forecasting.models.member import Fit
-
-@dataclass(frozen=True)
-class Usual:
-    def fit(self, samples, seed):
-        return Fit(self, self.predict(samples))
-    def predict(self, samples):
-        return samples.table.baseline[..., None]
-
-class Direct(nn.Module):
-    def __init__(self, shape, sizes):
-        super().__init__()
-        self.layer = nn.Linear(shape.columns, shape.outputs)
+PAGE = (Path(__file__).parents[3] / "docs" / "recipes.md").read_text()
+(TABLES,) = re.findall(r"```toml\n(.*?)```", PAGE, re.DOTALL)
+BACKTEST, *OWN_MODELS = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+MISSHAPEN = """
+class Misshapen(Perceptron):
     def forward(self, past, future):
-        return self.layer(future)
-
-class Misshapen(Direct):
-    def forward(self, past, future):
-        return self.layer(future)[..., 0]
+        return self.future(future)
 """
 
 
@@ -50,15 +37,34 @@ def history():
 
 @pytest.fixture
 def own_models(tmp_path, monkeypatch):
-    (tmp_path / "own_models.py").write_text(OWN_MODELS)
+    (tmp_path / "own_models.py").write_text("".join([*OWN_MODELS, MISSHAPEN]))
     monkeypatch.syspath_prepend(tmp_path)
     yield
     sys.modules.pop("own_models", None)
 
 
+def settings_with(tables):
+    return Settings.model_validate(tomllib.loads(f"timezone = 'UTC'\n[[load]]\nfiles = ['load.csv']\n{tables}"))
+
+
 def recipe_in(table):
-    text = f"timezone = 'UTC'\n[[load]]\nfiles = ['load.csv']\n[[recipes]]\nname = 'mine'\n{table}"
-    return Settings.model_validate(tomllib.loads(text)).recipes[0]
+    return settings_with(f"[[recipes]]\nname = 'mine'\n{table}").recipes[0]
+
+
+def test_the_manuals_tables_add_two_challengers():
+    settings = settings_with(TABLES)
+
+    assert settings.training.challengers == tuple(recipe.name for recipe in settings.recipes)
+
+
+def test_the_manuals_backtest_compares_a_recipe_with_its_ablation(tmp_path, monkeypatch, capsys):
+    readings(25).to_csv(tmp_path / "load.csv", index=False)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("forecasting.recipes.find_recipe", small)
+
+    exec(BACKTEST, {})
+
+    assert re.search(r"gru +stl-gru", capsys.readouterr().out)
 
 
 def test_a_recipe_like_another_differs_only_in_what_it_names():
@@ -110,7 +116,7 @@ def test_a_wrong_choice_is_named_in_python_too():
         Recipe("mine", ("gru",), decomposition="wavelet")
 
 
-@pytest.mark.parametrize("name", ["own_models:Usual", "own_models:Direct"])
+@pytest.mark.parametrize("name", ["own_models:Offset", "own_models:Perceptron"])
 def test_a_users_own_model_or_network_is_trained_calibrated_and_stored(name, history, own_models, tmp_path):
     storage.save(train(small("gru", members=(name,)), history, Track(), ORIGIN), tmp_path / "model")
 
