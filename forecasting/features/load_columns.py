@@ -4,6 +4,7 @@ import numpy as np
 
 from forecasting.features.profiles import Profiles, mean_of, moving_mean, or_else, row_quantiles
 from forecasting.features.table import Columns, Table, finite
+from forecasting.windows import Windows
 
 _ANALOGUES, _DAY_PARTS = 10, 8
 ANALOGUE_LEVELS = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
@@ -94,7 +95,20 @@ def _earlier_days(profiles: Profiles, table: Table, deviation: np.ndarray) -> Co
         columns |= {f"part {index} of the last day": mean_of(part) for index, part in enumerate(parts[1:-1], 1)}
     if grid.has_days:
         columns["a year ago"] = _year_ago(profiles) * table.baseline / table.scale
+    if grid.cycle == 1:
+        columns["last year's course"] = _last_years_course(windows) * table.baseline / table.scale
     return columns
+
+
+def _last_years_course(windows: Windows) -> np.ndarray:
+    """For daily steps: the relative change, a year ago, from the fortnight before the origin to that of the target."""
+    before = mean_of(windows.load_at(np.arange(-14, 0) - windows.blind - 364))
+    then = moving_mean(windows.load_at(np.arange(-7, windows.horizon + 7) - 364), 7, 7)[:, 7:-7]
+    return np.clip(_relative_change(before, then), -0.4, 0.4)
+
+
+def _relative_change(before: np.ndarray, then: np.ndarray) -> np.ndarray:
+    return (then - before) / np.maximum(np.maximum(np.abs(before), np.abs(then)), np.finfo(np.float32).tiny)
 
 
 def _year_ago(profiles: Profiles) -> np.ndarray:
@@ -106,8 +120,7 @@ def _year_ago(profiles: Profiles) -> np.ndarray:
     before = row_quantiles(
         np.stack([windows.load_at(offsets - back * period) for back in range(2, 12)], -1), np.array([0.6])
     )[..., 0]
-    change = (then - before) / np.maximum(np.maximum(np.abs(before), np.abs(then)), np.finfo(np.float32).tiny)
-    return near * moving_mean(change, *[windows.grid.steps_in(1) * (period > 1)] * 2)
+    return near * moving_mean(_relative_change(before, then), *[windows.grid.steps_in(1) * (period > 1)] * 2)
 
 
 def _shapes(profiles: Profiles, table: Table, level: np.ndarray) -> Columns:

@@ -12,7 +12,7 @@ from forecasting.models.member import Samples
 
 _MAX_ROWS = 12_000
 _ITERATIONS = 12
-_RIDGE_ORIGINS = 1.8
+_RIDGE_ORIGINS, _FEW_ORIGINS = 1.8, 40
 _POOLED_ORIGINS = 4
 
 
@@ -34,13 +34,16 @@ class Calibration:
         errors, shared, own = errors.ravel()[rows], *(part.reshape(errors.size, -1)[rows] for part in (shared, own))
 
         # With few origins, stay near the member's own quantiles or, without any, near its plain errors by lead.
+        # A few weeks are one spell of weather or orders, so they count for even less than their number.
+        evidence = max(origins, 1) / samples.overlap
+        strength = _RIDGE_ORIGINS / evidence * (1 + (_FEW_ORIGINS / evidence) ** 3)
         coefficients = np.zeros((len(samples.levels), shared.shape[1] + 2))
         coefficients[:, -1] = 1
         if origins and gaps.shape[-1] == 1:
             coefficients[:, 0] = np.quantile(errors / shared[:, 0], samples.levels) - np.median(errors / shared[:, 0])
         for index, level in enumerate(samples.levels if origins else ()):
             design = np.column_stack([shared, own[:, 2 * index : 2 * index + 2]])
-            coefficients[index] = _regress(design, errors, level, coefficients[index], _RIDGE_ORIGINS / origins)
+            coefficients[index] = _regress(design, errors, level, coefficients[index], strength)
         return cls(lead_errors, coefficients.astype(np.float32))
 
     def apply(self, samples: Samples, forecast: np.ndarray) -> np.ndarray:

@@ -34,7 +34,7 @@ class Linear:
     def fit(self, samples: Samples, seed: int) -> Fit:
         names = tuple(filter(_acts_linearly, samples.table.columns))
         regression = _Regression(samples, _design(samples, names))
-        choices = list(product(_PENALTIES, _POOLING_HOURS))
+        choices = [(samples.overlap * penalty, hours) for penalty, hours in product(_PENALTIES, _POOLING_HOURS)]
         # The floor keeps a rare indicator, such as a holiday, from going unpenalised.
         sizes = np.sqrt(np.einsum("nhf,nhf->f", regression.design, regression.design) / regression.gap.size) + 0.05
 

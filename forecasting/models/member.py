@@ -24,6 +24,12 @@ class Samples:
         """(N, H) the target in the table's terms; NaN where there is no good reading."""
         return self.table.gap(self.windows.target)
 
+    @property
+    def overlap(self) -> int:
+        """How many origins forecast the same step, and so repeat each other's evidence."""
+        first = self.windows.first
+        return max(1, round(self.windows.horizon / np.median(np.diff(first)))) if len(first) > 1 else 1
+
     def folds(self, count: int) -> np.ndarray:
         """(N,) a fold for each origin. Runs of neighbours stay together, since they share errors and targets."""
         windows = self.windows

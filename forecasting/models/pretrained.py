@@ -14,7 +14,7 @@ from forecasting.models.member import Fit, Samples
 SOURCE_VARIABLE = "WATTCAST_CHRONOS"
 _HUB_NAME = "amazon/chronos-2"
 _CONTEXT = 8_192
-_TRIAL_ORIGINS = 14
+_TRIAL_ORIGINS = 7
 _REMEMBERED = 256
 
 # Each forecast replays the origins before it, and a pass costs about a second.
