@@ -21,26 +21,35 @@ import numpy as np
 import pandas as pd
 
 import forecasting
-from benchmarks.notices import SITE, Simulation, compose, simulate
+from assets.ingestion.text import ingest_text
+from assets.project import Project
+from benchmarks.notice_wordings import PAPER_MILL
+from benchmarks.notices import SITE, Simulation, simulate
+from dbt_like_sql.model import BUILT_IN_MODELS, Model
+from dbt_like_sql.runner import build
 from forecasting.evaluation import replay
 from forecasting.evaluation.metrics import pinball, summarise
 from forecasting.evaluation.significance import diebold_mariano
 from forecasting.history import DOCUMENTS, History
 from forecasting.recipes import find_recipe
 from forecasting.recipes.stages import build_features, train
-from forecasting.sources import Reading, read_documents
 from forecasting.text.encoder import SOURCE_VARIABLE
 from forecasting.track import Track
 
-SEEDS = (100, 101, 102)  # no setting was chosen on these
+SEEDS = (200, 201, 202, 203)  # no setting was chosen on these, or on the paper mill's wording and dates
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+SETTINGS = f'''timezone = "{SITE.timezone}"
+load = [{{files = "load.csv"}}]
+text = [{{files = "notices.csv"}}]
+storage = {{settle_seconds = 0}}
+'''
 PAPER_MODEL, BASELINES = "text-cnn-bigru", ("arima", "gru", "eemd-arima", "auto", "naive")
 
 
 def notices(recipe: str = "auto") -> None:
     """A year of training, and a third of the test period's phrases new."""
     runs = {"no text": Simulation.without_text, "text": lambda plant: plant.history, "shuffled": Simulation.shuffled}
-    plants = {seed: simulate(seed) for seed in SEEDS}
+    plants = {seed: simulate(seed, PAPER_MILL) for seed in SEEDS}
     _print_against_no_text(
         [
             _replayed(plant, history_of(plant), recipe).assign(run=run, seed=seed)
@@ -59,7 +68,7 @@ def harder_notices(with_encoder: bool) -> None:
         print(case)
         replays = []
         for seed in SEEDS:
-            plant = simulate(seed, **settings)
+            plant = simulate(seed, PAPER_MILL, **settings)
             runs = [("no text", plant.without_text(), ""), ("words", plant.history, "")]
             for run, history, encoder in runs + [("encoder", plant.history, ENCODER)] * with_encoder:
                 with patch.dict(os.environ, {SOURCE_VARIABLE: encoder}):
@@ -95,7 +104,7 @@ def gasoline(folder: Path) -> None:
     series = pd.read_csv(folder / "gasoline-weekly.csv", usecols=["date", "OT"]).query("date >= '2011'")
     reports = pd.read_csv(folder / "gasoline-reports.csv", parse_dates=["end_date"])
     published = (reports["end_date"] + pd.Timedelta(days=7)).dt.strftime("%Y-%m-%d")
-    text = pd.DataFrame({"published_at": published, "text": reports["fact"] + " " + reports["preds"].fillna("")})
+    text = pd.DataFrame({"published_at": published, "text": reports["fact"] + " " + reports["preds"]})
     for steps in (1, 6):
         options = {"horizon": f"{steps}w", "start": "2022-01-01", "days": 36_000, "timezone": "UTC", "load": "OT"}
         read = forecasting.backtest(series, [PAPER_MODEL, "auto"], text=text, **options)
@@ -108,6 +117,9 @@ def _print_comparison(backtest: pd.DataFrame, lead: int) -> None:
     from scipy.stats import ttest_rel
 
     rows = backtest[backtest["lead"] == lead].dropna(subset="actual")
+    newest = backtest[backtest["lead"] == 1].groupby("origin")["previous"].first()
+    unchanged = rows[rows["model"] == "naive"].assign(model="last reading", q50=lambda own: own["origin"].map(newest))
+    rows = pd.concat([rows, unchanged])
     errors = rows.assign(error=(rows["q50"] - rows["actual"]).abs()).pivot_table("error", "origin", "model")
     first, table = rows["model"].iloc[0], {}
     for model, own in rows.groupby("model", sort=False):
@@ -121,35 +133,36 @@ def _print_comparison(backtest: pd.DataFrame, lead: int) -> None:
 
 
 def scale() -> None:
-    """Three years of load. Each size is read and featurised in a fresh process, imports included."""
-    plant, random = simulate(SEEDS[0], train_days=1_095, test_days=1), np.random.default_rng(0)
+    """Three years of load. Each size is ingested into a project and featurised in a fresh process."""
+    plant, random = simulate(SEEDS[0], PAPER_MILL, train_days=1_095, test_days=1), np.random.default_rng(0)
     notices = plant.history.documents[["published_at", "text"]]
     made_up = np.array(["".join(letters) for letters in random.choice(list(ascii_lowercase), (50_000, 7))])
     for count in (10_000, 100_000):
         extra = count - len(notices)
         tails = made_up[random.zipf(1.2, (extra, 8)) % len(made_up)]
-        texts = [f"{compose(random)} {' '.join(tail)}" for tail in tails]
+        texts = [f"{PAPER_MILL.compose(random)} {' '.join(tail)}" for tail in tails]
         times = notices["published_at"].sample(extra, replace=True, random_state=0)
-        with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            path = Path(folder) / "notices.csv"
-            pd.concat([notices, pd.DataFrame({"published_at": times, "text": texts})]).to_csv(path, index=False)
-            start = time.perf_counter()
-            report = pool.submit(_read_and_featurise, plant, path).result()
+        with tempfile.TemporaryDirectory() as name, ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            folder, start = Path(name), time.perf_counter()
+            everything = pd.concat([notices, pd.DataFrame({"published_at": times, "text": texts})])
+            everything.to_csv(folder / "notices.csv", index=False)
+            (folder / "wattcast.toml").write_text(SETTINGS)
+            report = pool.submit(_ingest_and_featurise, plant, folder).result()
             print(f"{report}; {time.perf_counter() - start:.1f} s in all", flush=True)
 
 
-def _read_and_featurise(plant: Simulation, path: Path) -> str:
-    start = time.process_time()
-    documents = read_documents(path, Reading(timezone=SITE.timezone)).documents
-    read = time.process_time()
-    history = replace(
-        plant.history, documents=documents.assign(available_at=documents["published_at"])[list(DOCUMENTS)]
-    )
-    reader = build_features(history, Track(), plant.cutoff).layout.reader
+def _ingest_and_featurise(plant: Simulation, folder: Path) -> str:
+    start, project = time.process_time(), Project.open(folder)
+    ingest_text(project, plant.cutoff)
+    for model in ("staging/stg_text.sql", "clean/clean_text.sql"):
+        build(project.lake, Model.read(BUILT_IN_MODELS / model))
+    documents = project.lake.query(f"select {', '.join(DOCUMENTS)} from clean_text")
+    ingested = time.process_time()
+    reader = build_features(replace(plant.history, documents=documents), Track(), plant.cutoff).layout.reader
     return (
-        f"{len(documents):,} documents: read in {read - start:.1f} and featurised in {time.process_time() - read:.1f} "
-        f"CPU s, {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB at most, "
-        f"{len(reader.warnings) if reader else 0} warning learned"
+        f"{len(documents):,} documents: ingested in {ingested - start:.1f} and featurised in "
+        f"{time.process_time() - ingested:.1f} CPU s, {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} "
+        f"MB at most, {len(reader.warnings) if reader else 0} warning learned"
     )
 
 

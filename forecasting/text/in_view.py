@@ -34,7 +34,7 @@ def documents_in_view(windows: Windows, reader: "Reader | None", lag: int = 0) -
             "document_id": identifiers[document],
             "bears_from": starts[first],
             "bears_until": ends[end - 1],
-            "announced_change": round(change, 3) if reader else None,
+            "announced_change": round(change, 3) + 0.0 if reader else None,  # never -0
         }
         for document, first, end, change in spans.itertuples()
     ]

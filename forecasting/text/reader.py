@@ -88,6 +88,12 @@ def _columns(table: Table, spans: Spans, pressures: Pressures) -> Columns:
         for level, change in changes.items():
             change += spans.to_table(_quantile(move, spans.add_up(by_entry), level))
     size, median = _size(table), changes[0.5]
-    columns = {"change": median * size, "share": median, "flattening": median * table.columns["profile/above level"]}
+    columns = {
+        "change": median * size,
+        "share": median,
+        "flattening": median * table.columns["profile/above level"],
+        # Earlier shutdowns pull the usual load down, and the analogues' median shows by how much.
+        "of analogues": median * table.columns["spread/analogue q50"],
+    }
     doubts = {f"doubt q{100 * level:.0f}": (change - median) * size for level, change in changes.items()}
     return finite(INPUT_GROUP + TEXT, columns | doubts)

@@ -138,6 +138,20 @@ def test_a_dated_outage_lowers_exactly_its_steps():
     np.testing.assert_allclose(median, [60 if 15 <= hour < 19 else 100 for hour in range(24)], atol=8)
 
 
+@pytest.mark.parametrize(
+    ("step", "periods", "horizon"), [("15min", 96 * 18, "6d"), ("D", 18, "30d"), ("W-MON", 60, "4w"), ("MS", 16, "6mo")]
+)
+@pytest.mark.parametrize("texts", [["", "🔥"], ["stop 停产", "go"]])
+def test_the_shortest_history_of_any_step_trains_with_documents(step, periods, horizon, texts):
+    history, track = steady_history("2024-01-01", periods, step), Track(horizon=horizon)
+    times = history.readings["available_at"]
+    rows = [{"published_at": time, "text": text} for time, text in zip(times.iloc[[-5, -1]], texts, strict=True)]
+    history = replace(history, documents=documents(*rows))
+    model = train(find_recipe("linear"), history, track, times.iloc[-1])
+    assert model.inputs == ()
+    assert issue_forecast(model, history, track, times.iloc[-1]).explanation["documents"]
+
+
 def test_without_documents_no_text_code_is_imported():
     script = (
         "import sys; from tests.forecasting.text.builders import *; from forecasting.issuing import *\n"
