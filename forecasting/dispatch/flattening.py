@@ -15,7 +15,8 @@ from forecasting.dispatch.sequencing import Course, best_sequence, fits
 ENOUGH = 0.01
 TANGENTS = (8, 16, 32, 64)
 NODES_WITH_HEATS_HELD = 100
-PRICING_ROUNDS = 6
+PRICING_ROUNDS = 12
+FIRST_MARKUP_STEP = 0.1
 
 
 class Flattening:
@@ -47,24 +48,32 @@ class Flattening:
             self.x = x
 
     def _sequence_heats(self) -> None:
-        problem, levers, courses, deadline = self._problem, self._levers, self._courses, self._deadline
-        before = np.inf
+        courses, before = self._courses, np.inf
         while courses and self._variance < before * (1 - 1e-3):
             before = self._variance
             for group in _groups(courses):
                 self._sequence_group(group)
             self._complete(self.x)
-        if not (courses and fits(courses)):
-            return
-        # Prices taken from one plan favour its rivals, so each round takes them from a blend of all so far.
-        blend = self.x
+        if courses and fits(courses):
+            self._price_budgets()
+
+    def _price_budgets(self) -> None:
+        """Prices taken from one plan favour its rivals, so each round takes them from a blend of all so far.
+
+        Mills that are needed to keep the peak are worth more than their effect on the variance. Their markup follows
+        the demand for them, in steps that grow until they overshoot.
+        """
+        problem, levers, blend = self._problem, self._levers, self.x
+        markup, step = 1.0, FIRST_MARKUP_STEP
         for rounds in range(PRICING_ROUNDS):
-            delays, bound = priced_sequence(problem, levers, courses, blend, self._peak, deadline)
-            self.bound = max(self.bound, bound)
-            rival = self._complete(levers.with_delays(self.x, delays))
+            priced = priced_sequence(problem, levers, self._courses, blend, markup, self._peak, self._deadline)
+            self.bound = max(self.bound, priced.bound)
+            rival = self._complete(levers.with_delays(self.x, priced.delays))
             if relative_gap(self._variance, self.bound) <= ENOUGH:
                 return
             blend = blend + (rival - blend) / (rounds + 2)
+            step = np.clip(step * (1.5 if priced.overdrawn * step > 0 else -0.5), -1, 1)
+            markup *= np.exp(step)
 
     def _sequence_group(self, group: list[int]) -> None:
         load = self._levers.load(self.x)
