@@ -112,8 +112,10 @@ class Results:
     def _run(self, block: Block, recipe: Recipe, labels: dict[str, str]) -> str:
         from mlflow.entities import Metric, Param
 
-        started, actual = time.process_time(), block.test.target
-        errors = np.abs(block.medians(recipe, labels["variant"] == LEAK) - actual).astype(np.float64)
+        started = time.process_time()
+        leads = block.test.grid.targets(block.origins[0])[1]  # without the spare hour for a change of clocks
+        actual = block.test.target[:, leads].astype(np.float64)
+        errors = np.abs(block.medians(recipe, labels["variant"] == LEAK)[:, leads] - actual)
         daily = 100 * np.nanmean(errors, axis=1) / np.nanmean(np.abs(actual))
         scores = {
             "wape": np.nanmean(daily),

@@ -61,6 +61,19 @@ def test_a_stored_model_forecasts_what_it_did_before(name, tmp_path):
     pd.testing.assert_frame_equal(issue_forecast(loaded, site(), TRACK, ORIGIN).frame, before, check_exact=True)
 
 
+@pytest.mark.drill
+@every_system
+def test_a_papers_own_sizes_train_and_forecast(name):
+    preset = find_recipe(f"{name}-paper")
+    brief = replace(preset, sizes=replace(preset.sizes, updates=1, folds=2))
+
+    forecast = issue_forecast(train(brief, site(), TRACK, CUTOFF), site(), TRACK, CUTOFF).frame
+
+    actual = readings(37).set_index("time")["load"][forecast["time"]]
+    assert (forecast["status"] == "ok").all()
+    np.testing.assert_allclose(forecast["q50"], actual, rtol=0.3)
+
+
 def test_another_seed_gives_another_model():
     name = "ceemdan-vmd-transformer-lstm"
     other = issue_forecast(trained(name, site(), seed=1), site(), TRACK, ORIGIN).frame
