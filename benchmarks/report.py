@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
@@ -23,16 +24,21 @@ def main() -> None:
         print(f"Written in {time.perf_counter() - started:.1f} s, {path.stat().st_size / 1e6:.2f} MB")
 
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        started = time.perf_counter()
-        page.goto(path.as_uri())
-        page.evaluate(PAINTED)
-        opened = time.perf_counter() - started
+        tools = page.context.new_cdp_session(page)
+
+        def busy_seconds(work: Callable[[], object]) -> float:
+            """CPU time of the page's main thread."""
+            tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+            work()
+            page.evaluate(PAINTED)
+            metrics = tools.send("Performance.getMetrics")["metrics"]
+            tools.send("Performance.disable")
+            return next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
+
+        opening = busy_seconds(lambda: page.goto(path.as_uri()))
         sites = page.locator(".site").count()
-        started = time.perf_counter()
-        page.evaluate(f"location.hash = 'site-{sites}'; {PAINTED}")
-        print(
-            f"{sites} sections: opened in {opened:.2f} s, the last one shown in {time.perf_counter() - started:.2f} s"
-        )
+        jumping = busy_seconds(lambda: page.evaluate(f"location.hash = 'site-{sites}'"))
+        print(f"{sites} sections: {opening:.2f} CPU s to open, {jumping:.2f} to show the last")
 
 
 if __name__ == "__main__":

@@ -60,6 +60,7 @@ recipe = "auto"
 challengers = ["ceemdan-vmd-transformer-lstm"]
 holdout_origins = 5
 
+# The equipment that the peak-shaving plan may move. Change a limit, and `wattcast dispatch` shows the new plan.
 """
 
 

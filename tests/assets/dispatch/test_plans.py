@@ -1,16 +1,23 @@
 """A plan for a site of 100 to 180 kW, whose forecast is hourly, from the asset to the command."""
 
+import re
 import shutil
+import tomllib
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from assets.dispatch.site_plan import plan_orders, plan_site
 from assets.dispatch.tables import DISPATCH_LOAD, DISPATCH_PLAN, DISPATCH_SUMMARY, DISPATCH_TABLES
+from assets.settings.dispatch import DispatchSettings
+from forecasting.dispatch.intervals import Intervals
+from forecasting.dispatch.production_plan import read_heats
 from orchestration.cli import main
 from orchestration.runs import run_pipeline
 from tests.operated_project import ODD, THIRD, configure, copy_of_park
 
+MANUAL = Path(__file__).parents[3] / "docs" / "dispatch.md"
 FURNACE = {"power_mw": 0.02, "heat_minutes": 60, "max_delay_minutes": 120}
 WORKS = {
     "furnaces": {"A": FURNACE, "=B": FURNACE},
@@ -113,3 +120,11 @@ def test_a_mistake_gets_a_message(project, site, settings, message, capsys):
     configure(project.folder, dispatch={site: settings})
     assert main(["dispatch", "-p", str(project.folder), "--site", site]) == 2
     assert message in capsys.readouterr().err
+
+
+def test_the_manuals_example_is_a_valid_plant_with_a_readable_production_plan(tmp_path):
+    blocks = dict(re.findall(r"```(toml|csv)\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL))
+    plant = DispatchSettings(**tomllib.loads(blocks["toml"])["dispatch"]["works"])
+    (tmp_path / plant.production_plan).write_text(blocks["csv"])
+    day = Intervals(pd.Timestamp("2025-03-13", tz="UTC"), 60, 24)
+    assert [heat.max_delay_minutes for heat in read_heats(tmp_path / plant.production_plan, plant, day)] == [None, 0]
