@@ -15,6 +15,7 @@ from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
 from string import ascii_lowercase
+from typing import Any
 from unittest.mock import patch
 
 import numpy as np
@@ -43,6 +44,7 @@ load = [{{files = "load.csv"}}]
 text = [{{files = "notices.csv"}}]
 storage = {{settle_seconds = 0}}
 '''
+LAST_READING = "last reading"
 PAPER_MODEL, BASELINES = "text-cnn-bigru", ("arima", "gru", "eemd-arima", "auto", "naive")
 
 
@@ -60,11 +62,13 @@ def notices(recipe: str = "auto") -> None:
 
 
 def harder_notices(with_encoder: bool) -> None:
-    """`fast`, where the words of training say less about those of the test period."""
-    for case, settings in {
+    """`fast`, also where the words of training say less about those of the test period."""
+    cases: dict[str, dict[str, Any]] = {
+        "as in `notices`": {},
         "every phrase new": {"new_phrases": 1},
         "four months of training": {"train_days": 120},
-    }.items():
+    }
+    for case, settings in cases.items():
         print(case)
         replays = []
         for seed in SEEDS:
@@ -118,13 +122,15 @@ def _print_comparison(backtest: pd.DataFrame, lead: int) -> None:
 
     rows = backtest[backtest["lead"] == lead].dropna(subset="actual")
     newest = backtest[backtest["lead"] == 1].groupby("origin")["previous"].first()
-    unchanged = rows[rows["model"] == "naive"].assign(model="last reading", q50=lambda own: own["origin"].map(newest))
+    unchanged = rows[rows["model"] == "naive"].assign(model=LAST_READING, q50=lambda own: own["origin"].map(newest))
     rows = pd.concat([rows, unchanged])
     errors = rows.assign(error=(rows["q50"] - rows["actual"]).abs()).pivot_table("error", "origin", "model")
     first, table = rows["model"].iloc[0], {}
     for model, own in rows.groupby("model", sort=False):
         scores = summarise(own)
         table[model] = {name: scores[name] for name in ("rmse", "mape", "dstat")}
+        if model == LAST_READING:
+            del table[model]["dstat"]  # it names no direction
         if model != first:
             table[model]["p paired t"] = ttest_rel(errors[first], errors[model]).pvalue
             table[model]["p Diebold-Mariano"] = diebold_mariano(errors[first], errors[model], lead).p_value
