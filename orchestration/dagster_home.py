@@ -11,6 +11,10 @@ from sqlalchemy import Engine, event
 from dbt_like_sql.atomic import replacing
 
 _MOST_HELD = 4  # each run has a database of its own, and a long backfill would run out of file handles
+# Dagster would divert stdout and stderr to files, and fail to hand them back when the disk is full.
+_OUTPUT_STAYS_HERE = {
+    "compute_logs": {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"}
+}
 _SETTINGS = """\
 # Dagster's instance settings. Wattcast writes this file once: change it freely, for instance to use PostgreSQL.
 telemetry:
@@ -43,7 +47,7 @@ def prepare_home(project_folder: Path) -> Path:
 @contextmanager
 def open_instance(project_folder: Path) -> Iterator[dg.DagsterInstance]:
     home = prepare_home(project_folder)
-    with _quick_event_log(home), dg.DagsterInstance.from_config(str(home)) as instance:
+    with _quick_event_log(home), dg.DagsterInstance.local_temp(str(home), _OUTPUT_STAYS_HERE) as instance:
         yield instance
 
 

@@ -1,17 +1,20 @@
 """What follows a run that broke off, whether the daemon or the command line started it."""
 
+import shutil
 from contextlib import suppress
 
 import dagster as dg
 import pandas as pd
 
 from assets.catalog import publish
-from assets.nightly.alerting import Alert, raise_alerts
+from assets.nightly.alerting import Alert, post, raise_alerts
 from assets.nightly.tables import FORECASTS
 from assets.project import Project
 from assets.run_context import PROJECT_TAG
 from dbt_like_sql.errors import LakeError
 from orchestration.jobs import NIGHTLY
+
+_LEAST_FREE_BYTES = 20_000_000
 
 
 def salvage(project: Project, instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:
@@ -28,6 +31,14 @@ def salvage(project: Project, instance: dg.DagsterInstance, run: dg.DagsterRun) 
     with suppress(LakeError):  # the run has already failed for the same cause
         publish(project)
     return run.job_name == NIGHTLY and steps.get(FORECASTS.name) != "SUCCESS"
+
+
+def blame_full_disk(project: Project) -> None:
+    """Call after a failure. A full disk shows as all kinds of error, and leaves no room to store an alert."""
+    if shutil.disk_usage(project.folder).free < _LEAST_FREE_BYTES:
+        message = f"The disk of {project.folder} is full. Free some space and run again; nothing stored is lost."
+        post(project, pd.DataFrame([Alert("", "", pd.Timestamp.now("UTC"), "failure", message)]))
+        raise LakeError(message)
 
 
 def close_killed_runs(project: Project, instance: dg.DagsterInstance) -> None:

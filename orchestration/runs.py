@@ -19,10 +19,11 @@ from orchestration import jobs
 from orchestration.catch_up import missed_days
 from orchestration.dagster_home import open_instance
 from orchestration.definitions import build_definitions
-from orchestration.failed_runs import close_killed_runs, salvage
+from orchestration.failed_runs import blame_full_disk, close_killed_runs, salvage
 from orchestration.old_data import old_data_advice, was_live
 
 _USER_ERRORS = ("InputError", "TooLittleHistoryError", "LakeError")
+_INTERRUPTS = ("KeyboardInterrupt", "DagsterExecutionInterruptedError")
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 _DAY = timedelta(days=1)
 
@@ -84,6 +85,7 @@ class _Session:
 
     def __init__(self, project: Project, instance: dg.DagsterInstance) -> None:
         self.project, self._instance = project, instance
+        self.has_failed = False
         self._run_ids: list[str] = []
         self._failed_checks: dict[str, None] = {}
         self._crashes: list[str] = []
@@ -107,7 +109,11 @@ class _Session:
         result = job.execute_in_process(
             _QUIET | (config or {}), self._instance, str(day) if job.partitions_def else None, raise_on_error=False
         )
+        errors = [getattr(event.event_specific_data, "error", None) for event in result.all_events if event.is_failure]
+        if any(error and error.cls_name in _INTERRUPTS for error in errors):
+            raise KeyboardInterrupt
         self._run_ids.append(result.run_id)
+        self.has_failed |= not result.success
         for check in result.get_asset_check_evaluations():
             if not check.passed:
                 detail = f": {check.description}" if check.description else ""
@@ -116,8 +122,6 @@ class _Session:
         for event in failures:
             error = event.step_failure_data.error
             cause = error and (error.cause or error)
-            if cause and cause.cls_name == "KeyboardInterrupt":
-                raise KeyboardInterrupt
             if cause and cause.cls_name in _USER_ERRORS:
                 self._refusals.append(cause.message.partition(": ")[2].strip())
             else:
@@ -144,9 +148,15 @@ class _Session:
 @contextmanager
 def _session(folder: Path | str) -> Iterator[_Session]:
     project = Project.open(folder)
-    with project.writing(), open_instance(project.folder) as instance:
-        close_killed_runs(project, instance)
-        yield _Session(project, instance)
+    try:
+        with project.writing(), open_instance(project.folder) as instance:
+            close_killed_runs(project, instance)
+            yield (session := _Session(project, instance))
+    except Exception:
+        blame_full_disk(project)
+        raise
+    if session.has_failed:
+        blame_full_disk(project)
 
 
 def _refuse_archive(session: _Session, clock: pd.Timestamp) -> None:

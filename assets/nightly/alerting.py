@@ -71,7 +71,7 @@ def raise_alerts(project: Project, alerts: Iterable[Alert]) -> str | None:
     pending = lake.read(ALERTS, "pending")
     if webhook is None or pending.empty:
         return None
-    trouble = call(webhook, _payload(project, pending))
+    trouble = post(project, pending)
     if trouble is None:
         lake.upsert(ALERTS, pending.assign(pending=False))
     return trouble
@@ -88,9 +88,12 @@ def call(url: SecretStr, payload: dict | None = None) -> str | None:
     return None if response.is_success else f"HTTP {response.status_code}"
 
 
-def _payload(project: Project, pending: pd.DataFrame) -> dict:
-    alerts = pending.assign(raised_for=pending["raised_for"].map(pd.Timestamp.isoformat))[list(Alert._fields)]
+def post(project: Project, rows: pd.DataFrame) -> str | None:
+    """Sends rows of `alerts` to the webhook, if there is one. Returns what went wrong."""
+    if (webhook := project.settings.operation.webhook_url) is None:
+        return None
+    alerts = rows.assign(raised_for=rows["raised_for"].map(pd.Timestamp.isoformat))[list(Alert._fields)]
     lines = [": ".join(filter(None, (row.site, row.kind, row.message))) for row in alerts[-_MOST_LINES:].itertuples()]
     # Chat services show `text`, and would read a name in angle brackets as a link or a mention.
     text = html.escape("\n".join([f"Wattcast {project.folder.name}: {len(alerts)} alert(s)", *lines]), quote=False)
-    return {"text": text, "project": project.folder.name, "alerts": alerts.to_dict("records")}
+    return call(webhook, {"text": text, "project": project.folder.name, "alerts": alerts.to_dict("records")})

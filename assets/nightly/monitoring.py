@@ -46,7 +46,7 @@ def retention(context: dg.AssetExecutionContext, project: ProjectResource) -> dg
     runs = instance.get_run_ids(old, limit=_MOST_RUNS_DELETED)
     for run_id in runs:
         instance.delete_run(run_id)
-        instance.compute_log_manager.delete_logs(prefix=[run_id])
+        shutil.rmtree(Path(instance.storage_directory(), run_id), ignore_errors=True)
         # On SQLite, Dagster empties a run's event log and leaves the file as large as it was.
         for file in Path(instance.root_directory).glob(f"history/runs/{run_id}.db*"):
             file.unlink()

@@ -1,4 +1,5 @@
 import shutil
+import signal
 
 import dagster as dg
 import duckdb
@@ -8,7 +9,7 @@ import pytest
 
 import forecasting
 from assets.nightly import site_forecast
-from assets.nightly.tables import FORECASTS
+from assets.nightly.tables import ALERTS, FORECASTS
 from assets.training.ledger import champions_at
 from orchestration.cli import main
 from orchestration.runs import run_pipeline
@@ -138,6 +139,15 @@ def test_when_a_step_before_the_forecasts_crashes_they_are_issued_from_what_is_s
     with duckdb.connect(project.catalog, read_only=True) as catalog:
         assert catalog.sql("select count(distinct (site, origin)) from forecasts").fetchall() == [(3 * 4,)]
         assert "failed in features" in catalog.sql("select message from alerts where site = ''").fetchall()[0][0]
+
+
+def test_ctrl_c_ends_a_run_without_an_alert_or_a_further_run(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("assets.raw.ingest_load", lambda *_: signal.raise_signal(signal.SIGINT))
+    project = copy_of_park(tmp_path)
+    assert main(["run", "-p", str(project.folder), "--as-of", "2024-03-07"]) == 130
+    assert "Traceback" not in capsys.readouterr().err
+    assert project.lake.row_count("forecast_issues") == 8
+    assert project.lake.read(ALERTS, "kind = 'failure'").empty
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import os
+import re
 
 import numpy as np
 import pytest
@@ -27,12 +28,13 @@ def open_mlflow(project):
     return mlflow
 
 
-def test_the_champion_alias_of_a_moved_project_loads_and_gives_the_nightly_forecast(tmp_path):
+def test_the_champion_alias_of_a_moved_project_loads_and_gives_the_nightly_forecast(tmp_path, request):
     project = copy_of_park(tmp_path)
-    model = open_mlflow(project).pyfunc.load_model(f"models:/{MILL}@champion")
-    nightly = project.lake.read(FORECASTS, "site = 'mill' and origin = ?", [SECOND])
-    table = readings()
-    by_name = model.predict(table, params={"origin": "2024-03-06"})
+    open_mlflow(project)
+    nightly, table = project.lake.read(FORECASTS, "site = 'mill' and origin = ?", [SECOND]), readings()
+    [example] = re.findall(r"```python\n(.*?)```", (request.config.rootpath / "docs/mlops.md").read_text(), re.S)
+    exec(example, names := {"folder": project.folder, "table": table})
+    model, by_name = names["model"], names["forecast"]
     by_default = model.predict(table.assign(load=table["load"].where(table["time"] < SECOND)))
     for forecast in (by_name, by_default):
         assert list(forecast["time"]) == list(nightly["time"])
