@@ -71,7 +71,7 @@ def harder_notices(with_encoder: bool) -> None:
     for case, settings in cases.items():
         print(case)
         replays = []
-        for seed in SEEDS:
+        for seed in SEEDS[:3]:
             plant = simulate(seed, PAPER_MILL, **settings)
             runs = [("no text", plant.without_text(), ""), ("words", plant.history, "")]
             for run, history, encoder in runs + [("encoder", plant.history, ENCODER)] * with_encoder:
@@ -109,11 +109,20 @@ def gasoline(folder: Path) -> None:
     reports = pd.read_csv(folder / "gasoline-reports.csv", parse_dates=["end_date"])
     published = (reports["end_date"] + pd.Timedelta(days=7)).dt.strftime("%Y-%m-%d")
     text = pd.DataFrame({"published_at": published, "text": reports["fact"] + " " + reports["preds"]})
+    shuffled = text.assign(text=np.random.default_rng(0).permutation(text["text"].to_numpy()))
     for steps in (1, 6):
         options = {"horizon": f"{steps}w", "start": "2022-01-01", "days": 36_000, "timezone": "UTC", "load": "OT"}
-        read = forecasting.backtest(series, [PAPER_MODEL, "auto"], text=text, **options)
-        unread = forecasting.backtest(series, [PAPER_MODEL, *BASELINES], **options)
-        _print_comparison(pd.concat([read.assign(model=read["model"] + " with reports"), unread]), steps)
+        runs = [
+            forecasting.backtest(series, models, text=documents, **options).assign(reports=label)
+            for label, models, documents in (
+                (" with reports", [PAPER_MODEL, "auto"], text),
+                (" with shuffled reports", [PAPER_MODEL], shuffled),
+                ("", [PAPER_MODEL, *BASELINES], None),
+            )
+        ]
+        _print_comparison(
+            pd.concat(runs, ignore_index=True).assign(model=lambda rows: rows["model"] + rows["reports"]), steps
+        )
 
 
 def _print_comparison(backtest: pd.DataFrame, lead: int) -> None:
