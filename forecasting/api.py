@@ -1,17 +1,19 @@
 """`forecast` and `backtest` on data frames."""
 
+import logging
 from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
+from forecasting.errors import InputError
 from forecasting.evaluation.rolling import CONTEXT_COLUMNS
 from forecasting.one_off import Study
 from forecasting.recipes import Recipe, find_recipe
 from forecasting.sources import Reading, documents_from_frame, inputs_from_frame, load_from_frame
-from forecasting.track import Track
+from forecasting.track import TRACK_OPTIONS, Track
 
-_TRACK_OPTIONS = ("horizon", "step", "issue_time", "delay")
+_OWN_OPTIONS = (*TRACK_OPTIONS, "country", "subdivision", "weather", "text")
 
 
 def forecast(data: pd.DataFrame, model: str | Recipe = "auto", **options: Any) -> pd.DataFrame:
@@ -37,29 +39,37 @@ def backtest(
     Returns the columns of `forecast`, with `actual` and what else `accuracy` and `compare_models` need.
     """
     study = _study(data, options)
+    if study.caveat:
+        logging.getLogger("forecasting").warning(study.caveat)
     models = [model] if isinstance(model, str | Recipe) else model
     return study.run(_recipes(models), study.backtest_origins(start, days))
 
 
 def _recipes(models: Sequence[str | Recipe]) -> list[Recipe]:
+    if not models:
+        raise InputError("Name at least one model, such as auto.")
     return list(dict.fromkeys(find_recipe(model) if isinstance(model, str) else model for model in models))
 
 
 def _study(data: pd.DataFrame, options: dict[str, Any]) -> Study:
-    given = {name: value for name, value in options.items() if value is not None}
-    track = Track(**{name: given.pop(name) for name in _TRACK_OPTIONS if name in given})
-    country, subdivision, weather, text = (
-        given.pop(name, None) for name in ("country", "subdivision", "weather", "text")
-    )
+    names = (*_OWN_OPTIONS, *Reading.model_fields)
+    if unknown := [name for name in options if name not in names]:
+        raise InputError(f"There is no option {unknown[0]!r}. Choose from: {', '.join(names)}.")
+    weather, text = options.get("weather"), options.get("text")
+    if not isinstance(data, pd.DataFrame) or not all(
+        isinstance(frame, pd.DataFrame | None) for frame in (weather, text)
+    ):
+        raise InputError("Give the data, weather and text as pandas data frames. The `wattcast` command takes files.")
+    given = {name: value for name, value in options.items() if value is not None and name not in _OWN_OPTIONS}
     if isinstance(given.get("known"), str):
         given["known"] = given["known"].split(",")
     load = load_from_frame(data, Reading.of(**given))
-    local = Reading(timezone=load.reading.timezone)
+    local = Reading(timezone=load.reading.timezone, issued=given.get("issued"))
     return Study.of(
         load,
-        track,
-        country,
-        subdivision,
+        Track.of(options),
+        options.get("country"),
+        options.get("subdivision"),
         None if weather is None else inputs_from_frame(weather, local),
         None if text is None else documents_from_frame(text, local),
     )

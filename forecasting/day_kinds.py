@@ -80,8 +80,9 @@ def _public_holidays(country: str | None, subdivision: str | None, years: range)
         return {}, [5, 6], []
     import holidays
 
+    code = subdivision.upper() if subdivision and len(subdivision) <= 3 else subdivision  # or a name, like Augsburg
     try:
-        found = holidays.country_holidays(country.upper(), subdiv=subdivision and subdivision.upper(), years=years)
+        found = holidays.country_holidays(country.upper(), subdiv=code, years=years)
     except NotImplementedError as error:
         raise InputError(f"No holiday calendar: {error}. Use ISO 3166 codes, such as DE, or AU with VIC.") from None
     return dict(found), sorted(found.weekend), sorted(found.weekend_workdays)

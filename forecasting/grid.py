@@ -41,9 +41,13 @@ class Grid:
                 f"The horizon {track.horizon} holds more than {MAX_HORIZON_STEPS:,} steps of {track.step}. "
                 "Shorten it, or choose a longer step."
             )
+        if grid.is_intraday:
+            return replace(grid, phase=int(wall.minute % minutes))
+        # Daily readings may count their day from another hour than midnight.
+        phase = (60 * wall.hour + wall.minute) * (minutes >= DAY_MINUTES)
         if grid.step.minutes == WEEK_MINUTES:
-            return replace(grid, phase=(WEEKDAYS.index(track.week_start) - _EPOCH_WEEKDAY) % 7 * DAY_MINUTES)
-        return replace(grid, phase=int(wall.minute % minutes)) if grid.is_intraday else grid
+            phase += (WEEKDAYS.index(track.week_start) - _EPOCH_WEEKDAY) % 7 * DAY_MINUTES
+        return replace(grid, phase=phase)
 
     @cached_property
     def step(self) -> Span:
@@ -118,7 +122,7 @@ class Grid:
         first, span = self.first_targets(pd.DatetimeIndex([origin]))[0], self.track.horizon_span
         times = self.starts(first + np.arange(self.horizon)).unique()
         if span.on_calendar or not self.is_intraday:
-            end = from_wall(self.local(times[:1]) + span.offset, self.timezone)[0]
+            end = from_wall(pd.DatetimeIndex([self.wall(first)]) + span.offset, self.timezone)[0]
         else:
             end = times[0] + pd.Timedelta(minutes=span.minutes)
         if self.step.longest_minutes <= 60:

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-_DAY = 86_400_000_000
+DAY_MICROSECONDS = 86_400_000_000
+LONGEST_HOLE = DAY_MICROSECONDS // 4
 
 
 def microseconds(times: pd.Series | pd.DatetimeIndex) -> np.ndarray:
@@ -35,10 +36,16 @@ def interval_means(
 
 
 def align_input(times: np.ndarray, values: np.ndarray, width: int, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """Means, except that hourly weather is interpolated to finer steps. Daily values hold for their whole day."""
-    means = interval_means(times, values, width, starts, ends, coverage=0.5)
-    present = ~np.isnan(values)
-    if present.any() and np.median(ends - starts) < width < 0.9 * _DAY:
-        smooth = np.interp((starts + ends) / 2, times[present] + width / 2, values[present])
-        return np.where(np.isnan(means), np.nan, smooth)
-    return means
+    """Means, except that hourly weather is interpolated to finer steps and across holes of a few hours.
+
+    Daily values hold for their whole day.
+    """
+    means, present = interval_means(times, values, width, starts, ends, coverage=0.5), ~np.isnan(values)
+    if not present.any() or width > 0.9 * DAY_MICROSECONDS:
+        return means
+    centres, middles = times[present] + width / 2, (starts + ends) / 2
+    holes = np.diff(centres, prepend=-np.inf, append=np.inf)[np.searchsorted(centres, middles)]
+    missing, lengths = np.isnan(means), ends - starts
+    bridged = missing & (np.maximum(holes, lengths) <= LONGEST_HOLE)
+    finer = ~missing & (np.median(lengths) < width)
+    return np.where(bridged | finer, np.interp(middles, centres, values[present]), means)

@@ -116,15 +116,15 @@ def _newest(timeline: Timeline) -> Windows:
 
 def _steps_behind(windows: Windows) -> int:
     timeline = windows.timeline
-    return int(windows.first[0] - windows.blind - timeline.start - np.flatnonzero(~np.isnan(timeline.load))[-1] - 1)
+    after_newest = timeline.start + np.flatnonzero(~np.isnan(timeline.load))[-1] + 1
+    # Counted by their starts, since the steps that spring skips share one.
+    return max(windows.grid.starts(np.arange(after_newest, windows.first[0] - windows.blind + 1)).nunique() - 1, 0)
 
 
 def _caught_up(timeline: Timeline) -> Windows:
     """The newest window, with a long-silent meter's readings moved up by whole weeks or years."""
     season = timeline.grid.season
-    windows = _newest(
-        replace(timeline, start=timeline.start + max(_steps_behind(_newest(timeline)), 0) // season * season)
-    )
+    windows = _newest(replace(timeline, start=timeline.start + _steps_behind(_newest(timeline)) // season * season))
     # A site younger than the track's delay has nothing else to go on.
     return windows if not np.isnan(windows.load).all() else _newest(replace(timeline, start=timeline.start - season))
 

@@ -1,6 +1,8 @@
 """Forecasts and backtests straight from files or frames, without a project."""
 
+import logging
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -8,7 +10,9 @@ import pandas as pd
 from forecasting.cleaning import interval_ends, native_step
 from forecasting.errors import InputError, TooLittleHistoryError
 from forecasting.evaluation import with_actuals
-from forecasting.history import DOCUMENTS, INPUTS, History
+from forecasting.features.layout import TEXT
+from forecasting.file_histories import histories_of
+from forecasting.history import History
 from forecasting.issuing import issue_from
 from forecasting.recipes import Recipe
 from forecasting.recipes.forecaster import Forecaster
@@ -19,6 +23,7 @@ from forecasting.timeline import grid_of, lay_out
 from forecasting.track import Track, from_wall, local_time, to_wall
 
 DEFAULT_ORIGINS = 14
+_log = logging.getLogger("forecasting")
 
 Progress = Callable[[str, float], None]
 """Told what is being done, and the share of the work that is behind."""
@@ -43,35 +48,13 @@ class Study:
         weather: InputFile | None = None,
         text: DocumentFile | None = None,
     ) -> "Study":
-        """Each measurement counts as available at the end of its interval, plus the track's delay."""
-        timezone, histories, ends = load.reading.timezone or "UTC", [], []
-        inputs = dict(iter(load.inputs.groupby("site", observed=True)))
-        for name, readings in load.readings.groupby("site", observed=True, sort=False):
-            if len(readings) < 2:
-                raise TooLittleHistoryError(
-                    f"{load.source}: site {name!r} has a single reading. Add more, or remove it."
-                )
-            own = inputs.get(name, load.inputs.iloc[:0])
-            step = native_step(readings["time"])
-            read_at, observed_at = (
-                interval_ends(pd.DatetimeIndex(rows["time"]), step, timezone) for rows in (readings, own)
-            )
-            ends.append(read_at.max())
-            own = own.assign(available_at=(observed_at + track.delay_span.offset).where(~own["known"].to_numpy()))
-            if weather:
-                given = _for_site(weather.inputs, name).rename(columns={"issued_at": "available_at"}).assign(known=True)
-                own = pd.concat([own[~own["name"].isin(given["name"].unique())], given])
-            history = History(
-                Site(str(name), timezone, country, subdivision, load.reading.unit),
-                readings.drop(columns="site").assign(available_at=read_at + track.delay_span.offset),
-                own[list(INPUTS)].astype({"name": "category"}),
-            )
-            if text:
-                documents = _for_site(text.documents, name).assign(available_at=lambda rows: rows["published_at"])
-                history = replace(history, documents=documents[list(DOCUMENTS)])
-            histories.append(history)
+        place = Site("", load.reading.timezone or "UTC", country, subdivision, load.reading.unit)
+        histories = histories_of(load, track, place, weather, text)
         longest = max(histories, key=lambda history: len(history.readings))
-        return cls(load.source, tuple(histories), grid_of(longest, track).track, max(ends))
+        if len(longest.readings) < 2:
+            raise TooLittleHistoryError(f"{load.source} has a single reading for each site. Add more.")
+        data_end = max(_end_of(history) for history in histories if len(history.readings) > 1)
+        return cls(load.source, tuple(histories), grid_of(longest, track).track, data_end)
 
     @property
     def timezone(self) -> str:
@@ -80,7 +63,14 @@ class Study:
     @property
     def now(self) -> pd.Timestamp:
         """When the newest reading arrived."""
-        return self.data_end + self.track.delay_span.offset
+        return self.track.arrivals(pd.DatetimeIndex([self.data_end]), self.timezone)[0]
+
+    @property
+    def caveat(self) -> str | None:
+        """What flatters a backtest."""
+        if any(history.inputs["available_at"].isna().any() for history in self.histories):
+            return "Known inputs have no issue times, so the accuracy is optimistic: real forecasts of them are worse."
+        return None
 
     def issued_now(self) -> "Study":
         """With the issue time at which the forecast starts where the readings end."""
@@ -95,7 +85,7 @@ class Study:
             raise InputError(f"A backtest of {days} days is not possible. Give a positive number, up to 100 years.")
         track, zone = self.track, self.timezone
         if start is None:
-            grid = grid_of(self.histories[0], track)
+            grid = grid_of(max(self.histories, key=lambda history: len(history.readings)), track)
             origins = track.origins(
                 min(history.readings["time"].min() for history in self.histories), self.data_end, zone
             )
@@ -123,41 +113,71 @@ class Study:
         return origins
 
     def run(
-        self, recipes: Sequence[Recipe], origins: pd.DatetimeIndex, progress: Progress = lambda *_: None
+        self,
+        recipes: Sequence[Recipe],
+        origins: pd.DatetimeIndex,
+        progress: Progress = lambda *_: None,
+        tell: Callable[[str], object] = _log.info,
     ) -> pd.DataFrame:
         """Train once on what precedes the first origin, then forecast from each. Rows carry what happened.
 
-        A site too young to train on gets a fallback, unless all are.
+        A site too young to train on gets a fallback, unless all are. A fallback counts as the recipe's forecast.
+        `tell` hears which inputs each model uses.
         """
         frames, too_young = [], []
-        joint = {site for recipe in recipes for site in recipe.joint}
         for done, history in enumerate(self.histories):
             name, share = history.site.name, 1 / len(self.histories)
-            if name in joint:
-                others = (other for other in self.histories if other.site.name in joint - {name})
-                history = replace(history, companions=tuple(others))
+            history, track = self._with_companions(history, recipes), self._track_of(history)
             progress(f"{name}: training", done * share)
-            models: list[Forecaster | None] = [None]
             try:
-                features = build_features(history, self.track, origins[0])
-                models = [train_on(recipe, features) for recipe in recipes]
-                del features
+                models = _train(recipes, history, track, origins[0], tell)
             except TooLittleHistoryError as error:
+                models = [None] * len(recipes)
                 too_young.append(error)
             rows = []
             for index, origin in enumerate(origins):
                 progress(f"{name}: forecasting", (done + 0.7 + 0.3 * index / len(origins)) * share)
-                try:
-                    timeline = lay_out(history, self.track, origin, origin)
-                except TooLittleHistoryError:
-                    continue
-                rows += [issue_from(model, timeline).frame for model in models]
+                with suppress(TooLittleHistoryError):
+                    timeline = lay_out(history, track, origin, origin)
+                    for recipe, model in zip(recipes, models, strict=True):
+                        rows.append(issue_from(model, timeline, recipe.levels).frame.assign(model=recipe.name))
             if rows:
-                frames.append(with_actuals(pd.concat(rows, ignore_index=True), history, self.track))
+                frames.append(with_actuals(pd.concat(rows, ignore_index=True), history, track))
+            elif len(too_young) < len(self.histories):
+                _log.warning("%s is left out: it has no readings to forecast from.", name)
         if len(too_young) == len(self.histories):
             raise TooLittleHistoryError(f"{self.source}: {too_young[0]}")
         return pd.concat(frames, ignore_index=True)
 
+    def _with_companions(self, history: History, recipes: Sequence[Recipe]) -> History:
+        joint, name = {site for recipe in recipes for site in recipe.joint}, history.site.name
+        others = (other for other in self.histories if name in joint and other.site.name in joint - {name})
+        return replace(history, companions=tuple(others))
 
-def _for_site(rows: pd.DataFrame, site: object) -> pd.DataFrame:
-    return rows[rows["site"].isna() | (rows["site"] == site)]
+    def _track_of(self, history: History) -> Track:
+        times, step = history.readings["time"], self.track.step_span
+        if step and len(times) > 1 and native_step(times) > pd.Timedelta(minutes=step.longest_minutes):
+            _log.warning(
+                "%s is forecast at the step of its readings, which is over %s.", history.site.name, self.track.step
+            )
+            return replace(self.track, step=None)
+        return self.track
+
+
+def _train(
+    recipes: Sequence[Recipe], history: History, track: Track, cutoff: pd.Timestamp, tell: Callable[[str], object]
+) -> Sequence[Forecaster | None]:
+    features = build_features(history, track, cutoff)
+    models = [train_on(recipe, features) for recipe in recipes]
+    offered = [source.name for source in features.windows.timeline.inputs] + [TEXT] * (len(history.documents) > 0)
+    for model in models:
+        if offered and model.recipe.selector != "none":
+            used = ", ".join(model.inputs) or "no input"
+            unused = ", ".join(name for name in offered if name not in model.inputs)
+            tell(f"{history.site.name}: {model.recipe.name} uses {used}{unused and '; not '}{unused}.")
+    return models
+
+
+def _end_of(history: History) -> pd.Timestamp:
+    times = history.readings["time"]
+    return interval_ends(pd.DatetimeIndex([times.max()]), native_step(times), history.site.timezone)[0].floor("min")

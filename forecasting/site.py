@@ -17,6 +17,8 @@ class Site:
     unit: str | None = None
 
     def __post_init__(self) -> None:
+        if self.subdivision and not self.country:
+            raise InputError(f"The subdivision {self.subdivision!r} needs a country. Give one, such as DE.")
         try:
             ZoneInfo(self.timezone)
         except (ZoneInfoNotFoundError, ValueError, OSError):

@@ -9,7 +9,7 @@ from forecasting.cleaning import clean, native_step
 from forecasting.errors import TooLittleHistoryError
 from forecasting.grid import Grid
 from forecasting.history import History
-from forecasting.intervals import align_input, interval_means, microseconds
+from forecasting.intervals import DAY_MICROSECONDS, LONGEST_HOLE, align_input, interval_means, microseconds
 from forecasting.site import Site
 from forecasting.track import Track
 
@@ -34,7 +34,8 @@ class Input:
 
     def aligned(self, starts: np.ndarray, ends: np.ndarray, as_of: int) -> np.ndarray:
         """The input on the given intervals, from the newest version that had arrived by `as_of`."""
-        low, high = np.searchsorted(self.times, [starts[0] - 2 * self.width, ends[-1] + self.width])
+        reach = self.width + LONGEST_HOLE
+        low, high = np.searchsorted(self.times, [starts[0] - self.width - reach, ends[-1] + reach])
         rows = low + np.flatnonzero(self.available[low:high] <= as_of)
         rows = rows[np.diff(self.times[rows], append=np.iinfo(np.int64).max // 2) != 0]
         return align_input(self.times[rows], self.values[rows], self.width, starts, ends)
@@ -121,8 +122,8 @@ def _resample(
     means = interval_means(microseconds(cleaned["time"]), good, width, low, high, coverage)
     if not site.is_energy:
         return means
-    readings_per_step = (high - low) / width
-    return means * (readings_per_step if native < pd.Timedelta(days=28) else readings_per_step.round())
+    lengths = high - low if width < DAY_MICROSECONDS else ((high - low) / DAY_MICROSECONDS).round() * DAY_MICROSECONDS
+    return means * (lengths / width if native < pd.Timedelta(days=28) else (lengths / width).round())
 
 
 def _input(name: str, rows: pd.DataFrame) -> Input:

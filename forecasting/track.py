@@ -1,8 +1,10 @@
 """A track: what is forecast, at which step, and when."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import time
+from typing import Any
 
 import pandas as pd
 
@@ -11,9 +13,10 @@ from forecasting.errors import InputError
 DAY_MINUTES = 1440
 WEEK_MINUTES = 7 * DAY_MINUTES
 NEXT_DAY = "next-day"
+TRACK_OPTIONS = ("horizon", "step", "issue_time", "delay")
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _UNITS = {
-    "m|mins?|minutes?": (1, 0),
+    "mins?|minutes?": (1, 0),
     "h|hours?": (60, 0),
     "d|days?": (DAY_MINUTES, 0),
     "w|weeks?": (WEEK_MINUTES, 0),
@@ -33,8 +36,8 @@ class Span:
     @classmethod
     def parse(cls, text: str, role: str) -> "Span":
         for unit, (minutes, months) in _UNITS.items():
-            # A capital M is months to pandas users and minutes to others.
-            if (found := re.fullmatch(rf"\s*(\d{{1,6}})\s*(?:{unit})\s*", text.lower())) and text[-1] != "M":
+            # A bare m is refused: it is minutes to some and months to others.
+            if found := re.fullmatch(rf"\s*(\d{{1,6}})\s*(?:{unit})\s*", str(text).lower()):
                 count = int(found[1])
                 return cls(count * minutes, count * months, on_calendar=minutes not in (1, 60))
         raise InputError(f"The {role} {text!r} is not a length of time. Write it like 15min, 24h, 6d, 1w or 6mo.")
@@ -46,6 +49,9 @@ class Span:
     @property
     def offset(self) -> pd.DateOffset | pd.Timedelta:
         return pd.DateOffset(months=self.months) if self.months else pd.Timedelta(minutes=self.minutes)
+
+
+_LONGEST_DELAY = Span.parse("12mo", "delay")
 
 
 def to_wall(instant: pd.Timestamp, timezone: str) -> pd.Timestamp:
@@ -79,8 +85,15 @@ class Track:
     delay: str = field(default="0h", metadata={"description": "How late readings usually arrive."})
     week_start: str = field(default="monday", metadata={"description": "The first day of a weekly step."})
 
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "Track":
+        """From those of `TRACK_OPTIONS` that are given."""
+        return cls(**{name: options[name] for name in TRACK_OPTIONS if options.get(name) is not None})
+
     def __post_init__(self) -> None:
-        _ = self.clock, self.delay_span
+        _ = self.clock
+        if self.delay_span.longest_minutes > _LONGEST_DELAY.longest_minutes:
+            raise InputError(f"The delay {self.delay!r} is too long. Give at most 12mo.")
         if self.week_start not in WEEKDAYS:
             raise InputError(f"The week start {self.week_start!r} is not one of {', '.join(WEEKDAYS)}.")
         if not self.horizon_span.longest_minutes:
@@ -95,7 +108,7 @@ class Track:
 
     @property
     def clock(self) -> time:
-        if not (found := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)", self.issue_time.strip())):
+        if not (found := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)", str(self.issue_time).strip())):
             raise InputError(f"The issue time {self.issue_time!r} is not a time of day. Write it like 10:00.")
         return time(int(found[1]), int(found[2]))
 
@@ -109,7 +122,14 @@ class Track:
 
     @property
     def delay_span(self) -> Span:
-        return Span.parse("0h" if self.delay == "0" else self.delay, "delay")
+        return Span.parse("0h" if str(self.delay) == "0" else self.delay, "delay")
+
+    def arrivals(self, ends: pd.DatetimeIndex, timezone: str) -> pd.DatetimeIndex:
+        """When readings that end at these times usually arrive. Like the grid, the delay follows the local clock."""
+        if not self.delay_span.longest_minutes:
+            return ends
+        delayed = from_wall(ends.tz_convert(timezone).tz_localize(None) + self.delay_span.offset, timezone)
+        return delayed.where(delayed > ends, ends)
 
     def origins(self, start: pd.Timestamp, end: pd.Timestamp, timezone: str) -> pd.DatetimeIndex:
         """The issue times from `start` up to, but without, `end`."""

@@ -17,8 +17,8 @@ def build_parser() -> argparse.ArgumentParser:
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for found in pkgutil.iter_modules(commands.__path__):
         command = importlib.import_module(f"{commands.__name__}.{found.name}")
-        description = command.__doc__ or ""
-        subparser = subparsers.add_parser(found.name, help=description.partition("\n")[0], description=description)
+        summary, _, details = (command.__doc__ or "").partition("\n")
+        subparser = subparsers.add_parser(found.name, help=summary.rstrip("."), description=summary, epilog=details)
         command.add_arguments(subparser)
         subparser.set_defaults(run_command=command.run)
     return parser

@@ -1,7 +1,7 @@
 """What `forecast` and `backtest` share: their options, what they say they assumed, and their outputs."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -34,6 +34,9 @@ def study_from(arguments: argparse.Namespace) -> "Study":
     from forecasting.one_off import Study
     from forecasting.sources import read_documents, read_inputs, read_load
 
+    read = {path.resolve() for path in (arguments.file, arguments.weather, arguments.text) if path}
+    if arguments.out and arguments.out.resolve() in read:
+        raise InputError(f"--out would overwrite the input {arguments.out}. Choose another name.")
     track, load = track_from(arguments), read_load(arguments.file, reading_from(arguments))
     local = companion_reading(arguments, load.reading.timezone)
     weather = read_inputs(arguments.weather, local) if arguments.weather else None
@@ -52,8 +55,8 @@ def print_assumptions(study: "Study", origins: "pd.DatetimeIndex") -> None:
         f"Origin: {first}" if len(origins) == 1 else f"{len(origins)} origins: {first} to {last}",
         f"({study.timezone}).",
     )
-    if any(history.inputs["available_at"].isna().any() for history in study.histories):
-        print("Known inputs have no issue times, so the accuracy is optimistic: real forecasts of them are worse.")
+    if study.caveat:
+        print(study.caveat)
 
 
 def jointly(recipes: Sequence["Recipe"], study: "Study") -> list["Recipe"]:
@@ -67,7 +70,9 @@ def jointly(recipes: Sequence["Recipe"], study: "Study") -> list["Recipe"]:
     return [replace(recipe, joint=sites) if recipe in able else recipe for recipe in recipes]
 
 
-def run_with_progress(study: "Study", recipes: Sequence["Recipe"], origins: "pd.DatetimeIndex") -> "pd.DataFrame":
+def run_with_progress(
+    study: "Study", recipes: Sequence["Recipe"], origins: "pd.DatetimeIndex", tell: Callable[[str], object] = print
+) -> "pd.DataFrame":
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
@@ -75,7 +80,9 @@ def run_with_progress(study: "Study", recipes: Sequence["Recipe"], origins: "pd.
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("", total=1)
-        return study.run(recipes, origins, lambda doing, done: bar.update(task, description=doing, completed=done))
+        return study.run(
+            recipes, origins, lambda doing, done: bar.update(task, description=doing, completed=done), tell
+        )
 
 
 def write_outputs(arguments: argparse.Namespace, study: "Study", forecasts: "pd.DataFrame") -> None:

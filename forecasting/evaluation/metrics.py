@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from forecasting.errors import InputError
 from forecasting.models.blending import pinball_loss
 from forecasting.recipes.recipe import DECILES, level_column
 
@@ -43,9 +44,11 @@ def summarise(frame: pd.DataFrame) -> dict[str, float]:
     return {name: float(value) for name, value in scores.items()}
 
 
-def accuracy(backtest: pd.DataFrame, by: Sequence[str] = ()) -> pd.DataFrame:
+def accuracy(backtest: pd.DataFrame, by: str | Sequence[str] = ()) -> pd.DataFrame:
     """Every score for each site and model, and within them for each of `by`, such as `lead` or `day_kind`."""
-    keys = ["site", "model", *by]
+    keys = ["site", "model", *([by] if isinstance(by, str) else by)]
+    if missing := [name for name in ("actual", *keys) if name not in backtest]:
+        raise InputError(f"These rows have no column {missing[0]!r}. Give what `backtest` returns.")
     groups = backtest.groupby(keys, sort=False, observed=True)
     return pd.DataFrame([dict(zip(keys, values, strict=True)) | summarise(rows) for values, rows in groups])
 

@@ -43,7 +43,8 @@ def compare_models(backtest: pd.DataFrame) -> pd.DataFrame:
         losses = pinball(frame).groupby([frame["origin"], frame["model"]]).mean().unstack()
         overlap = int(frame.groupby("time")["origin"].nunique().median())
         for first, second in combinations(frame["model"].unique(), 2):
-            test = diebold_mariano(losses[first], losses[second], overlap)
-            ratio = losses[first].mean() / losses[second].mean() if losses[second].mean() else np.nan
+            ours, theirs = (losses[[first, second]].dropna()[name] for name in (first, second))
+            test = diebold_mariano(ours, theirs, overlap)
+            ratio = ours.mean() / theirs.mean() if theirs.mean() else np.nan
             rows.append((site, first, second, ratio, *test))
     return pd.DataFrame(rows, columns=["site", "model", "against", "loss_ratio", "dm_statistic", "p_value"])

@@ -156,7 +156,6 @@ def _spreads(profiles: Profiles, table: Table, deviation: np.ndarray) -> Columns
     columns["roughness"] = mean_of(np.abs(np.diff(deviation[:, seen - day : seen])))
 
     weights = profiles.fade(profiles.same_kind, 7)
-    weights[:, :, -(-seen // profiles.period) :] = 0
     nearest = np.argsort(-weights, axis=-1, kind="stable")[:, profiles.target_cycle, :_ANALOGUES]
     steps = (windows.lookback + np.arange(windows.horizon)) % profiles.period
     analogues = profiles.fold(windows.load)[np.arange(len(windows))[:, None, None], nearest, steps[:, None]]

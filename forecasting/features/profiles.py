@@ -1,6 +1,7 @@
 """Usual values: weighted means over the same step of earlier, similar cycles.
 
-A cycle is a local day or, for weekly and monthly steps, a year. A window holds D of them, of P steps each.
+A cycle is a local day or, for weekly and monthly steps, a year. A window holds D of them, of P steps each, and
+the first S have readings.
 """
 
 from dataclasses import dataclass
@@ -30,6 +31,11 @@ class Profiles:
     def count(self) -> int:
         return -(-(self.windows.lookback + self.windows.horizon) // self.period)
 
+    @property
+    def sources(self) -> int:
+        """S"""
+        return -(-self.windows.seen // self.period)
+
     @cached_property
     def days(self) -> Days:
         """(N, D)"""
@@ -42,27 +48,28 @@ class Profiles:
 
     @cached_property
     def same_kind(self) -> np.ndarray:
-        """(N, D, D) likeness of each cycle (last axis) to each cycle."""
+        """(N, D, S) likeness of each cycle (last axis) to each cycle."""
         if not self.windows.grid.has_days:
             return self.every_cycle
         days = self.days
         kind = np.where(days.bridge, _BRIDGE, days.kind)
         # A holiday resembles a Sunday, but an ordinary Sunday is better told by other Sundays.
-        odd_one_out = days.holiday[:, None, :] & ~days.holiday[:, :, None]
-        return _LIKENESS[kind[:, :, None], kind[:, None, :]] * np.where(odd_one_out, np.float32(0.3), np.float32(1))
+        odd_one_out = days.holiday[:, None, : self.sources] & ~days.holiday[:, :, None]
+        likeness = _LIKENESS[kind[:, :, None], kind[:, None, : self.sources]]
+        return likeness * np.where(odd_one_out, np.float32(0.3), np.float32(1))
 
     @cached_property
     def same_weekday(self) -> np.ndarray:
         days = self.days
         weekday = np.where(days.holiday, 6, np.where(days.make_up, 2, days.weekday))
-        alike = (weekday[:, :, None] == weekday[:, None, :]) | (
-            (days.kind == SUNDAY)[:, :, None] & days.holiday[:, None, :]
+        alike = (weekday[:, :, None] == weekday[:, None, : self.sources]) | (
+            (days.kind == SUNDAY)[:, :, None] & days.holiday[:, None, : self.sources]
         )
         return self.same_kind * np.where(alike, np.float32(1), np.float32(0.01))
 
-    @cached_property
+    @property
     def every_cycle(self) -> np.ndarray:
-        return np.ones((len(self.windows), self.count, self.count), np.float32)
+        return np.broadcast_to(np.float32(1), (len(self.windows), self.count, self.sources))
 
     @property
     def is_free(self) -> np.ndarray:
@@ -70,10 +77,9 @@ class Profiles:
         return np.where(self.days.bridge, 0.5, self.days.kind != WORKING).astype(np.float32)
 
     def fade(self, likeness: np.ndarray, half_life: float) -> np.ndarray:
-        """(N, D, D) weights that draw on earlier cycles only, and on recent ones most."""
-        age = np.subtract.outer(np.arange(self.count), np.arange(self.count))
-        newest_seen = (self.windows.seen - 1) // self.period
-        counted = np.maximum(np.minimum(age, newest_seen + 1 - np.arange(self.count)), 0)
+        """(N, D, S) weights that draw on earlier cycles only, and on recent ones most."""
+        age = np.subtract.outer(np.arange(self.count), np.arange(self.sources))
+        counted = np.maximum(np.minimum(age, self.sources - np.arange(self.sources)), 0)
         return likeness * np.where(age > 0, 0.5 ** np.minimum(counted / half_life, 60), 0).astype(np.float32)
 
     @cached_property
@@ -83,7 +89,7 @@ class Profiles:
 
     @cached_property
     def _has_load(self) -> np.ndarray:
-        return ~np.isnan(self.fold(self.windows.load))
+        return ~np.isnan(self.fold(self.windows.load)[:, : self.sources])
 
     def fold(self, series: np.ndarray) -> np.ndarray:
         """(N, up to D x P) as (N, D, P)."""
@@ -93,7 +99,7 @@ class Profiles:
 
     def usual(self, series: np.ndarray, weights: np.ndarray, start: int = 0) -> np.ndarray:
         """(N, L + H - start) the weighted mean at columns from `start` on, over cycles whose load was seen."""
-        folded, skipped = self.fold(series), start // self.period
+        folded, skipped = self.fold(series)[:, : self.sources], start // self.period
         counted = self._has_load & ~np.isnan(folded)
         np.copyto(folded, 0, where=~counted)
         weights = weights[:, skipped:]

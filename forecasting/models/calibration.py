@@ -44,6 +44,8 @@ class Calibration:
         for index, level in enumerate(samples.levels if origins else ()):
             design = np.column_stack([shared, own[:, 2 * index : 2 * index + 2]])
             coefficients[index] = _regress(design, errors, level, coefficients[index], strength)
+        # Uncertainty must not move the median: after a level shift it would add what the final fit has learned too.
+        coefficients[:, :-2] -= coefficients[samples.levels.index(0.5), :-2]
         return cls(lead_errors, coefficients.astype(np.float32))
 
     def apply(self, samples: Samples, forecast: np.ndarray) -> np.ndarray:

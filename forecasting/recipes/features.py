@@ -35,18 +35,6 @@ class Features:
         digest.update("".join(self.windows.timeline.documents["document_id"]).encode())
         return digest.hexdigest()[:16]
 
-    def to_frame(self) -> pd.DataFrame:
-        """One row for each origin and lead."""
-        windows, table = self.windows, self.table
-        columns = {"load": windows.target, "baseline": table.baseline, "scale": table.scale} | table.columns
-        keys = {
-            "origin": windows.origins.repeat(windows.horizon),
-            "time": pd.to_datetime(windows.target_times.ravel(), unit="us", utc=True),
-        }
-        return pd.DataFrame(
-            keys | {name: np.broadcast_to(values, table.baseline.shape).ravel() for name, values in columns.items()}
-        )
-
 
 def build_features(history: History, track: Track, cutoff: pd.Timestamp) -> Features:
     timeline = lay_out(history, track, cutoff, cutoff)

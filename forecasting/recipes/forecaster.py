@@ -16,7 +16,7 @@ from forecasting.timeline import Timeline
 from forecasting.track import Track
 from forecasting.windows import Windows
 
-_RECENT_ORIGINS = 21
+_RECENT_ORIGINS, _SHIFT_ORIGINS = 21, 4
 _TRUST_ORIGINS = 20
 
 
@@ -55,17 +55,20 @@ class Forecaster:
         """Forecast from the timeline's origin, with the blend adapted to the origins since training."""
         if timeline.origin < self.cutoff:
             raise ValueError(f"A model trained up to {self.cutoff} has seen the future of {timeline.origin}.")
-        origins = recent_origins(timeline, self.cutoff).append(pd.DatetimeIndex([timeline.origin]))
+        earlier = recent_origins(timeline)
+        unseen = np.count_nonzero(earlier >= self.cutoff)
+        # A level shift shows even on origins that the model trained on, since it learns little from a few days.
+        origins = earlier[-max(unseen, _SHIFT_ORIGINS) :].append(pd.DatetimeIndex([timeline.origin]))
         samples = self._samples(Windows(timeline, origins))
         members, levels, table = self._members(samples), samples.levels, samples.table
         members += level_shifts(samples, self.blend.apply(members, levels))[:, None, None]
-        blend = self.blend.updated(members, samples.gap, levels, _TRUST_ORIGINS)
+        blend = self.blend.updated(members[:, -unseen - 1 :], samples.gap[-unseen - 1 :], levels, _TRUST_ORIGINS)
         names = (member.name for member in self.members)
         return Prediction(
             table.to_load(blend.apply(members, levels))[-1],
             {name: table.to_load(gaps)[-1] for name, gaps in zip(names, members, strict=True)},
             blend,
-            len(origins) - 1,
+            int(unseen),
         )
 
     def medians(self, windows: Windows) -> np.ndarray:
@@ -84,7 +87,7 @@ class Forecaster:
         )
 
 
-def recent_origins(timeline: Timeline, since: pd.Timestamp | None = None) -> pd.DatetimeIndex:
+def recent_origins(timeline: Timeline) -> pd.DatetimeIndex:
     grid = timeline.grid
     start = timeline.origin - (_RECENT_ORIGINS + 1) * pd.Timedelta(minutes=max(grid.step.longest_minutes, 1440))
-    return grid.track.origins(max(start, since or start), timeline.origin, grid.timezone)[-_RECENT_ORIGINS:]
+    return grid.track.origins(start, timeline.origin, grid.timezone)[-_RECENT_ORIGINS:]

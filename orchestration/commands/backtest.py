@@ -61,3 +61,5 @@ def _print_accuracy(rows: "pd.DataFrame") -> None:
             print(f"\n{title}")
             print_table(table.round(3) if overall["mae"].min() >= 1 else table)
     print()
+    if unscored := rows["actual"].isna().sum():
+        print(f"{unscored / len(rows):.1%} of the steps are not scored: they lack a good reading.")

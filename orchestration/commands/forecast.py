@@ -33,9 +33,9 @@ def run(arguments: argparse.Namespace) -> None:
         print("\nThe highest step")
         local = local.loc[local.groupby("site", sort=False)["q50"].idxmax()]
     print_table(local[["site", "time", "q10", "q50", "q90", "status"]])
-    _print_recent_accuracy(study, recipe)
     study_options.print_statuses(rows)
     study_options.write_outputs(arguments, study, rows)
+    _print_recent_accuracy(study, recipe)
 
 
 def _print_recent_accuracy(study: "Study", recipe: "Recipe") -> None:
@@ -46,10 +46,10 @@ def _print_recent_accuracy(study: "Study", recipe: "Recipe") -> None:
 
     try:
         origins = study.backtest_origins(None, None)
-        rows = study_options.run_with_progress(study, list(dict.fromkeys([recipe, find_recipe("naive")])), origins)
+        recipes = list(dict.fromkeys([recipe, find_recipe("naive")]))
+        rows = study_options.run_with_progress(study, recipes, origins, tell=lambda _: None)
     except TooLittleHistoryError:
         print("\nThere is too little history to also measure the accuracy.")
         return
     print(f"\nAccuracy on the last {len(origins)} origins, when trained without them")
     print_table(accuracy(rows)[["site", "model", "pinball", "mae", "wape", "cover80"]])
-    print()

@@ -96,6 +96,9 @@ def test_a_forecast_starts_where_the_readings_end():
     [
         ({"horizon": "soon"}, "horizon"),
         ({"horizon": "6M"}, "6mo"),
+        ({"horizon": "12m"}, "6mo"),
+        ({"horizon": 24}, "24h"),
+        ({"delay": "999999d"}, "at most"),
         ({"horizon": "0h"}, "empty"),
         ({"step": "7min"}, "divide a day"),
         ({"issue_time": "25:00"}, "issue time"),
@@ -111,3 +114,34 @@ def test_a_wrong_track_is_named(settings, named):
 def test_a_track_that_the_readings_cannot_serve_is_refused(options, named):
     with pytest.raises(InputError, match=named):
         run(readings(20), **options)
+
+
+def daily(start="2024-01-01", days=330):
+    times = pd.date_range(start, periods=days, freq="D")
+    return pd.DataFrame({"time": times, "load": 1000 + 200 * (times.day_of_week < 5) + np.arange(days) % 5})
+
+
+@pytest.mark.parametrize("day", ["2024-03-31", "2024-10-27"])
+def test_daily_energy_is_kept_as_read_when_the_clocks_change(day):
+    rows = backtest(daily(), "naive", day, 1, timezone=ZONE, unit="kWh")
+    assert rows["actual"].item() == pytest.approx(daily().set_index("time").loc[day, "load"])
+
+
+def test_days_that_start_in_the_morning_are_not_blended():
+    frame = daily("2024-05-01 06:00", 90)
+    rows = backtest(frame, "linear", "2024-07-08", 7, timezone=ZONE)
+
+    np.testing.assert_allclose(rows["actual"], frame["load"][68:75])
+    assert set(rows["status"]) == {"ok"}
+
+
+@pytest.mark.parametrize("track", [{"delay": "24h"}, {"issue_time": "03:00"}])
+def test_complete_readings_are_not_late_when_the_clocks_go_forward(track):
+    rows = run(readings(63, start="2024-02-05"), start="2024-03-30", days=4, **track)
+    assert set(rows["status"]) == {"ok"}
+
+
+def test_a_bid_ends_at_midnight_where_the_clocks_skip_midnight():
+    zone = "America/Santiago"
+    frame = readings(45, start="2024-08-01", zone=zone)
+    assert len(run(frame, timezone=zone, start="2024-09-07", days=1, horizon="next-day", issue_time="10:00")) == 23

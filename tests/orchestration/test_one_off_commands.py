@@ -53,11 +53,18 @@ def test_backtest_writes_what_the_python_function_returns(export, tmp_path, caps
         (["--start", "2024-01-12"], "load.csv: Site 'load' has too little history"),
         (["--days", "0"], "positive"),
         (["--country", "Narnia"], "ISO 3166"),
+        (["--subdivision", "BY"], "needs a country"),
+        (["--joint"], "sequence network"),
     ],
 )
 def test_a_mistake_exits_with_2_and_a_remedy(export, options, named, capsys):
     assert main(["backtest", *export, *options]) == 2
     assert named in capsys.readouterr().err
+
+
+def test_the_output_may_not_replace_the_input(export, capsys):
+    assert main(["forecast", *export, "--out", export[0]]) == 2
+    assert "overwrite" in capsys.readouterr().err
 
 
 def test_models_lists_the_default_first(capsys):

@@ -6,10 +6,13 @@ import pytest
 
 from forecasting import accuracy, backtest
 from forecasting.errors import InputError
+from forecasting.issuing import issue_forecast
 from forecasting.models.pretrained import SOURCE_VARIABLE
-from forecasting.recipes import Recipe
+from forecasting.recipes import Recipe, find_recipe
 from forecasting.recipes.recipe import DECILES
-from tests.simulated_site import QUANTILES, ZONE, local, readings
+from forecasting.recipes.stages import train
+from forecasting.track import Track
+from tests.simulated_site import QUANTILES, ZONE, history_of, local, readings
 
 FRAME = readings(42)
 OPTIONS = {"start": "2024-02-12", "days": 2, "timezone": ZONE, "load": "load", "known": "temperature"}
@@ -44,6 +47,15 @@ def test_a_useless_pretrained_member_does_not_spoil_the_blend(folder, monkeypatc
     rows = backtest(FRAME, ["linear", Recipe("both", ("linear", "chronos"))], **OPTIONS)
     alone, both = accuracy(rows)["pinball"]
     assert both < 1.15 * alone
+
+
+def test_auto_with_chronos_blends_four_members(folder, monkeypatch):
+    monkeypatch.setenv(SOURCE_VARIABLE, str(folder))
+    model = train(find_recipe("auto+chronos"), history_of(FRAME), Track(), local("2024-02-12"))
+    members = issue_forecast(model, history_of(FRAME), Track(), local("2024-02-12")).explanation["members"]
+
+    assert list(members) == ["linear", "trees", "network", "chronos"]
+    assert members["chronos"]["weight"] < members["linear"]["weight"]
 
 
 def test_a_folder_without_a_model_is_named(tmp_path, monkeypatch):

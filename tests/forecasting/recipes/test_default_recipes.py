@@ -3,6 +3,7 @@ import sys
 import zipfile
 import zlib
 
+import holidays
 import numpy as np
 import pandas as pd
 import pytest
@@ -92,6 +93,21 @@ def test_a_level_shift_after_training_is_followed_within_days():
     rows = backtest(frame, "fast", "2024-04-01", 14, **OPTIONS)
     later = rows[rows["origin"] >= local("2024-04-06")]
     assert (later["q50"] - later["actual"]).abs().mean() < 12
+
+
+@pytest.mark.parametrize("day", ["2024-04-08", "2024-04-10"])
+def test_a_level_shift_just_before_training_is_followed_too(day):
+    frame = FRAME.assign(load=FRAME["load"] + 60 * (FRAME["time"] >= local("2024-04-03 12:00")))
+    rows = backtest(frame, "fast", day, 1, **OPTIONS)
+    assert accuracy(rows)["mae"].item() < 8
+
+
+def test_a_make_up_sunday_is_forecast_as_a_working_day():
+    clock, calendar = FRAME["time"].dt.tz_convert(ZONE).dt, holidays.country_holidays("CN", years=2024)
+    extra_work = clock.date.map(calendar.is_working_day).astype(int) - (clock.day_of_week < 5)
+    frame = FRAME.assign(load=FRAME["load"] + 40 * extra_work * clock.hour.between(8, 16))
+    aware, unaware = (backtest(frame, "linear", "2024-04-28", 1, country=code, **OPTIONS) for code in ("CN", None))
+    assert accuracy(aware)["mae"].item() < 0.5 * accuracy(unaware)["mae"].item()
 
 
 def test_intervals_are_wide_when_the_load_is_noisy_and_narrow_when_it_is_calm():
