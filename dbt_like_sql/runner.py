@@ -6,11 +6,12 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
 import duckdb
+import pyarrow as pa
 
 from dbt_like_sql.errors import LakeError
 from dbt_like_sql.lake import Column, Lake, Table
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 PREVIEW_ROWS = 5
 _PROGRESS = "models"
+_ROWS_AT_A_TIME = 3_000_000
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,12 @@ def build(lake: Lake, model: Model, longest_step: timedelta = timedelta(0)) -> B
         table, before = _describe(lake, model), progress.get(model.name)
         state = _state(lake, model, table)
         scopes = scopes_of(_changes(lake, before, state), longest_step) if model.twin.incremental else [Scope()]
+        is_whole = scopes == [Scope()]
+        if model.twin.incremental:
+            scopes = [piece for scope in scopes for piece in _pieces(lake, scope, state["versions"])]
         if model.twin.materialized == "table":
+            if is_whole and scopes != [Scope()]:
+                lake.replace(table, pa.table({}))
             _fill(lake, model, table, scopes)
             built = _test(lake, model, [Scope()])
         else:
@@ -112,6 +119,23 @@ def _changes(lake: Lake, before: dict | None, state: dict) -> list[Change]:
         return [Change()]
     entries = lake.manifest.entries
     return [change for name, version in before["versions"].items() for change in entries[name].changes_after(version)]
+
+
+def _pieces(lake: Lake, scope: Scope, inputs: Iterable[str]) -> list[Scope]:
+    """A fleet's whole history is taken a few sites at a time, so that memory does not grow with the fleet."""
+    entries = lake.manifest.entries
+    sliced = [name for name in inputs if {"site", "time"} <= set(entries[name].table.column_names)]
+    if sum(map(lake.row_count, sliced)) <= _ROWS_AT_A_TIME:
+        return [scope]
+    sites = " union all ".join(
+        f"select site from {reference(name)} where {scope.input_rows(entries[name].table)}" for name in sliced
+    )
+    counts = lake.query(f"select site, count(*) as rows from ({sites}) where site is not null group by site")
+    # A changed site with no rows left must still lose its old results.
+    rows = counts.set_index("site")["rows"].reindex(list(scope.sites or counts["site"]), fill_value=0).sort_index()
+    if rows.sum() <= _ROWS_AT_A_TIME:
+        return [scope]
+    return [replace(scope, sites=tuple(piece.index)) for _, piece in rows.groupby(rows.cumsum() // _ROWS_AT_A_TIME)]
 
 
 def _fill(lake: Lake, model: Model, table: Table, scopes: list[Scope]) -> None:

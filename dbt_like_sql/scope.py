@@ -22,17 +22,17 @@ class Scope:
     @property
     def result_rows(self) -> str:
         """A condition on a model's own rows."""
-        return self._with_sites(f"local_date >= date '{self.first_day}'" if self.first_day else "true")
+        since = f"local_date >= date '{self.first_day}'" if self.first_day else "true"
+        return since if self.sites is None else f"{since} and site in ({literals(self.sites)})"
 
     def input_rows(self, table: Table) -> str:
         """A condition on a table that the model reads. A day of margin covers every time zone."""
         if "time" not in table.column_names:
             return "true"
         since = f"time >= timestamptz '{self.first_day - _DAY} 00:00:00+00'" if self.first_day else "true"
-        return self._with_sites(since) if "site" in table.column_names else since
-
-    def _with_sites(self, condition: str) -> str:
-        return condition if self.sites is None else f"{condition} and site in ({literals(self.sites)})"
+        if self.sites is None or "site" not in table.column_names:
+            return since
+        return f"{since} and (site in ({literals(self.sites)}) or site is null)"  # weather for all sites names none
 
 
 def scopes_of(changes: Sequence[Change], longest_step: timedelta) -> list[Scope]:

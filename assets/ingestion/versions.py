@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from assets.ingestion.availability import Period, Spans
 from dbt_like_sql.lake import Lake, Table
-from dbt_like_sql.quoting import identifier, identifiers
+from dbt_like_sql.quoting import identifier, identifiers, literals
 
 _ROWS_A_WRITE = 2_000_000
 _ARRIVAL = ("available_at", "file", "batch", "stored_at")
@@ -86,11 +86,13 @@ class VersionWriter:
 
     def _write(self, rows: pd.DataFrame) -> None:
         batch = (self._lake.bookmark(_BATCHES) or 0) + 1
-        parameters = [batch, pd.Timestamp.now("UTC")]
+        parameters, nearby = [batch, pd.Timestamp.now("UTC")], "true"
         if "time" in rows:
+            # Without naming the series, each piece of a large file would be compared with all the pieces before it.
+            nearby = f"time between $3 and $4 and {self.series[-1]} in ({literals(rows[self.series[-1]].unique())})"
             parameters += [rows["time"].min(), rows["time"].max()]
         incoming = pa.Table.from_pandas(rows, preserve_index=False)
-        new = self._lake.query_arrow(self._new_versions("time" in rows), parameters, incoming=incoming)
+        new = self._lake.query_arrow(self._new_versions(nearby), parameters, incoming=incoming)
         if self._lake.append(self._table, new):
             self._lake.set_bookmark(_BATCHES, batch)
             self.added += len(new)
@@ -104,16 +106,13 @@ class VersionWriter:
     def _said(self) -> str:
         return f"row({', '.join(f'incoming.{identifier(name)}' for name in self._values)})"
 
-    def _new_versions(self, is_timed: bool) -> str:
+    def _new_versions(self, nearby: str) -> str:
         """A row is not new if it equals the newest version, nor if its own file said the same before: a growing
         export must not undo a correction that came in another file."""
         key, values = identifiers(self._key), identifiers(self._values)
         said = self._said
         return f"""
-            with stored as not materialized (
-                select * from {self._table.name}
-                where {"time between $3 and $4" if is_timed else "true"}
-            ),
+            with stored as not materialized (select * from {self._table.name} where {nearby}),
             newest as (
                 select {key}, arg_max(row({values}), batch) as said, min(batch) as first from stored group by all
             ),

@@ -101,7 +101,8 @@ def _read_table(table: Table, reading: Reading) -> tuple[pd.DataFrame, Reading]:
         missing = "text" if time_column else "published_at"
         raise table.error(f"there is no column {missing!r} among {listed(table.names)}. Add it, or rename one.")
 
-    text = pc.utf8_trim_whitespace(pc.replace_substring(table.text(text_column), "\r\n", "\n"))
+    text = pc.replace_substring(table.text(text_column), "\r\n", "\n")
+    text = pc.utf8_trim_whitespace(pc.replace_substring(text, "\u00a0", " "))
     if (is_large := pc.binary_length(text).to_numpy() > MAX_DOCUMENT_BYTES).any():
         raise table.error(_too_large(), int(np.argmax(is_large)))
     # A row without text says nothing, and a repeated header is no document.

@@ -7,7 +7,10 @@ from dbt_like_sql.model import find_models
 from dbt_like_sql.runner import build, drop_removed
 from tests.dbt_like_sql.test_lake import VALUES, rows
 
-DAILY = "select site, time::date as local_date, sum(value) as total, uuid()::varchar as build from {{ source('readings') }} group by 1, 2"
+DAILY = (
+    "select site, time::date as local_date, sum(value) as total, uuid()::varchar as build "
+    "from {{ source('readings') }} group by 1, 2"
+)
 
 
 @pytest.fixture
@@ -67,6 +70,19 @@ def test_an_incremental_table_is_rebuilt_when_its_sql_changes(lake, tmp_path):
     for sql in (DAILY, DAILY.replace("sum(", "avg(")):
         build(lake, *models(tmp_path, daily_sql=sql, daily_yml="materialized: table\nincremental: true"))
     assert set(lake.query("select total from daily")["total"]) == {1}
+
+
+def test_a_large_table_built_site_by_site_equals_one_built_at_once(lake, tmp_path, monkeypatch):
+    twin = "materialized: table\nincremental: true"
+    build(lake, *models(tmp_path, daily_sql=DAILY, daily_yml=twin))
+    monkeypatch.setattr("dbt_like_sql.runner._ROWS_AT_A_TIME", 500)
+    [model] = models(tmp_path, daily_sql=DAILY.replace("total", "energy"), daily_yml=twin)
+    totals = "select site, sum(energy) from daily group by site order by site"
+    assert build(lake, model).rows == 60
+    assert lake.query(totals).to_numpy().tolist() == [["a", 720], ["b", 720]]
+    lake.replace(VALUES, rows("c", count=24 * 30), where="site = 'a'")
+    build(lake, model)
+    assert lake.query(totals).to_numpy().tolist() == [["b", 720], ["c", 720]]
 
 
 def test_a_failed_test_of_an_incremental_view_stands_while_nothing_changes(lake, tmp_path):
