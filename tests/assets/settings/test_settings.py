@@ -89,7 +89,7 @@ def test_the_settings_reference_is_current():
     assert (ROOT / "docs/settings.md").read_text(encoding="utf-8") == render(), remedy
 
 
-@pytest.mark.parametrize("page", ["projects", "cleaning", "extending"])
+@pytest.mark.parametrize("page", ["projects", "cleaning", "extending", "operations", "mlops", "deployment"])
 def test_the_documented_settings_are_valid(tmp_path, page):
     blocks = re.findall(r"```toml\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(encoding="utf-8"), re.S)
     assert blocks
