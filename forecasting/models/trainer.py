@@ -24,7 +24,6 @@ class Training:
     batch_size: int = 32
     learning_rate: float = 3e-3
     weight_decay: float = 0.01
-    threads: int = 1
 
 
 def pinball(levels: tuple[float, ...]) -> Loss:
@@ -50,7 +49,7 @@ def train(
 ) -> Arrays:
     """The weights of the best epoch, as plain arrays that load on any device. Both sets are indices of samples."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    with _threads(training.threads), torch.random.fork_rng():
+    with _one_thread(), torch.random.fork_rng():
         torch.manual_seed(seed)
         network = build().to(device)
         tensors, wanted = _tensors(inputs, device), torch.as_tensor(target, dtype=torch.float32, device=device)
@@ -83,7 +82,7 @@ def train(
 
 def infer(build: Callable[[], nn.Module], weights: Arrays, inputs: Arrays, batch_size: int = 128) -> np.ndarray:
     """Always on one CPU thread, so that a forecast does not depend on the machine's other work."""
-    with _threads(1), torch.random.fork_rng(devices=[]), torch.no_grad():
+    with _one_thread(), torch.random.fork_rng(devices=[]), torch.no_grad():
         torch.default_generator.manual_seed(0)
         network = build().eval()
         network.load_state_dict({name: torch.as_tensor(values) for name, values in weights.items()})
@@ -101,9 +100,10 @@ def _weights(network: nn.Module) -> Arrays:
 
 
 @contextmanager
-def _threads(count: int) -> Iterator[None]:
+def _one_thread() -> Iterator[None]:
+    """These networks are too small to gain from more, and sites train side by side."""
     before = torch.get_num_threads()
-    torch.set_num_threads(min(count, before))
+    torch.set_num_threads(1)
     try:
         yield
     finally:
