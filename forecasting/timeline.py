@@ -51,6 +51,7 @@ class Timeline:
     as_of: pd.Timestamp
     start: int
     load: np.ndarray
+    arrived: np.ndarray  # when each step's first reading came, in microseconds; the least integer without one
     data_through: pd.Timestamp
     latest_fault: str | None
     inputs: tuple[Input, ...]
@@ -82,6 +83,7 @@ def lay_out(history: History, track: Track, origin: pd.Timestamp, as_of: pd.Time
         as_of=as_of,
         start=int(bounds[0]),
         load=load.astype(np.float32),
+        arrived=_first_arrivals(seen.readings, ends),
         data_through=ends[good[-1]],
         latest_fault=str(faults.mode().iloc[0]) if len(faults) else None,
         inputs=tuple(sorted(inputs, key=lambda source: source.name)),
@@ -124,6 +126,14 @@ def _resample(
         return means
     lengths = high - low if width < DAY_MICROSECONDS else ((high - low) / DAY_MICROSECONDS).round() * DAY_MICROSECONDS
     return means * (lengths / width if native < pd.Timedelta(days=28) else (lengths / width).round())
+
+
+def _first_arrivals(readings: pd.DataFrame, ends: pd.DatetimeIndex) -> np.ndarray:
+    never = np.iinfo(np.int64).max
+    steps = np.searchsorted(microseconds(ends), microseconds(readings["time"]), side="right")
+    arrived = np.full(len(ends) + 1, never)
+    np.minimum.at(arrived, steps, microseconds(readings["available_at"]))
+    return np.where(arrived == never, _ALWAYS, arrived)[:-1]
 
 
 def _input(name: str, rows: pd.DataFrame) -> Input:

@@ -11,10 +11,11 @@ import pandas as pd
 
 from forecasting.day_kinds import Days, describe_days
 from forecasting.grid import Grid
-from forecasting.intervals import microseconds
+from forecasting.intervals import DAY_MICROSECONDS, microseconds
 from forecasting.timeline import Input, Timeline
 
 _LOOKBACK_DAYS, _LOOKBACK_DAILY_STEPS, _LOOKBACK_YEARS = 42, 70, 5
+_LONGEST_WAIT = DAY_MICROSECONDS // 2
 
 
 @dataclass(frozen=True)
@@ -74,8 +75,11 @@ class Windows:
 
     @cached_property
     def issued_at(self) -> pd.DatetimeIndex:
-        """(N,) when each forecast is made: at its origin, or later for a revision of the newest."""
-        return self.origins.where(self.origins != self.timeline.origin, self.timeline.as_of)
+        """(N,) when each forecast is made: at its origin, or later if it waited for its newest readings."""
+        timeline, origins = self.timeline, microseconds(self.origins)
+        arrived = timeline.arrived.take(self.first - self.blind - 1 - timeline.start, mode="clip")
+        issued = pd.to_datetime(np.clip(arrived, origins, origins + _LONGEST_WAIT), unit="us", utc=True)
+        return issued.where(self.origins != timeline.origin, timeline.as_of)
 
     @cached_property
     def load(self) -> np.ndarray:

@@ -78,3 +78,20 @@ def test_a_model_refuses_an_origin_that_it_trained_past():
     model = train(find_recipe("linear"), history, Track(), local("2024-02-05"))
     with pytest.raises(ValueError, match="seen the future"):
         issue_forecast(model, history, Track(), local("2024-02-01"))
+
+
+@pytest.mark.parametrize(("plan_hour", "seen"), [(2, True), (3, False)])
+def test_a_past_origin_sees_the_inputs_that_came_with_its_late_readings_and_no_later_ones(plan_hour, seen):
+    history = history_of(readings(20))
+
+    def midnight(rows):
+        return rows["time"].dt.tz_convert(ZONE).dt.normalize().dt.tz_convert("UTC")
+
+    history = replace(
+        history,
+        readings=history.readings.assign(available_at=lambda rows: midnight(rows) + pd.Timedelta(hours=26)),
+        inputs=history.inputs.assign(available_at=lambda rows: midnight(rows) + pd.Timedelta(hours=plan_hour)),
+    )
+    timeline = lay_out(history, Track(), local("2024-01-25"), local("2024-01-25 04:00"))
+    windows = Windows(timeline, pd.DatetimeIndex([local("2024-01-20")]))
+    assert np.isfinite(windows.input("temperature")[0, windows.lookback + 12]) == seen
