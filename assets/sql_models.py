@@ -56,8 +56,8 @@ def _step(name: str, group: str, models: Sequence[Model]) -> dg.AssetsDefinition
             checks = {check.name for check in context.selected_asset_check_keys if check.asset_key == key}
             if checks or key in context.selected_asset_keys:
                 for result in _results(project.open(), model):
-                    is_check = isinstance(result, dg.AssetCheckResult)
-                    if result.check_name in checks if is_check else key in context.selected_asset_keys:
+                    check = result.check_name if isinstance(result, dg.AssetCheckResult) else None
+                    if check in checks if check else key in context.selected_asset_keys:
                         yield result
 
     return step

@@ -57,7 +57,7 @@ def build(lake: Lake, model: Model, longest_step: timedelta = timedelta(0)) -> B
             built = _test(lake, model, [Scope()])
         else:
             lake.define_view(table, model.sql)
-            built = _test(lake, model, scopes) if scopes else Built(before["failures"])
+            built = Built(before["failures"]) if before and not scopes else _test(lake, model, scopes)
         lake.set_bookmark(_PROGRESS, progress | {model.name: state | {"failures": built.failures}})
     return built
 

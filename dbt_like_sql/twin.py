@@ -51,8 +51,8 @@ class Twin(BaseModel, frozen=True, extra="forbid"):
         except yaml.YAMLError as error:
             raise LakeError(f"{path} is not valid YAML: {error}") from None
         except ValidationError as invalid:
-            error = invalid.errors()[0]
-            raise LakeError(f"{path}: {'.'.join(map(str, error['loc']))}: {error['msg']}.") from None
+            first = invalid.errors()[0]
+            raise LakeError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
 
     def data_tests(self) -> list[DataTest]:
         tests = [_unique("one_row_per_grain", self.grain)] if self.grain else []

@@ -159,9 +159,9 @@ def _with_site(site: str, cleaned: pd.DataFrame) -> pa.Table:
 
 
 def _digest(cleaned: pd.DataFrame) -> str:
-    digest = hashlib.sha256(np.ascontiguousarray(cleaned["time"].array.asi8))
+    digest = hashlib.sha256(np.ascontiguousarray(cleaned["time"].array.asi8).data)
     for values in (cleaned["load"], cleaned["reading"], cleaned["quality"].cat.codes):
-        digest.update(np.ascontiguousarray(values))
+        digest.update(np.ascontiguousarray(values).data)
     return digest.hexdigest()[:16]
 
 

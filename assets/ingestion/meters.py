@@ -30,7 +30,9 @@ def publish_meters(project: Project) -> list[str]:
     periods = [period for site in sites for period in _periods(project, site) if period[1] in meters]
     project.lake.replace(METERS, pd.DataFrame(periods, columns=METERS.column_names))
 
-    named = {f"sites.{name}": (name,) for name in settings.sites if name not in settings.groups}
+    named: dict[str, tuple[str, ...]] = {
+        f"sites.{name}": (name,) for name in settings.sites if name not in settings.groups
+    }
     named |= {f"groups.{name}": members for name, members in settings.groups.items()}
     named |= {f"recipes.{recipe.name}.joint": recipe.joint for recipe in settings.recipes}
     problems = [

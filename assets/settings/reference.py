@@ -82,7 +82,8 @@ def _type(schema: Schema) -> str:
         return f"list of {_type(schema['items'])}" if "items" in schema else "list"
     if schema.get("format") in ("date-time", "duration", "time"):
         return schema["format"].replace("date-time", "date or time")
-    return _TYPE_NAMES.get(schema.get("type", ""), schema.get("type", ""))
+    kind: str = schema.get("type", "")
+    return _TYPE_NAMES.get(kind, kind)
 
 
 def _default(value: object) -> str:

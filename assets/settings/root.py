@@ -16,12 +16,16 @@ from forecasting.track import Track
 
 
 class StorageSettings(BaseModel, frozen=True, extra="forbid"):
-    settle_seconds: float = Field(2, ge=0, description="A source file waits until it has been unchanged for this long.")
+    settle_seconds: float = Field(
+        default=2, ge=0, description="A source file waits until it has been unchanged for this long."
+    )
     keep_replaced_days: float = Field(
-        7, ge=0, description="How long replaced parquet files are kept, and so how long a reader may stay connected."
+        default=7,
+        ge=0,
+        description="How long replaced parquet files are kept, and so how long a reader may stay connected.",
     )
     exports: tuple[str, ...] = Field(
-        ("current_forecasts", "peak_outlook", "accuracy_daily", "data_quality_daily"),
+        default=("current_forecasts", "peak_outlook", "accuracy_daily", "data_quality_daily"),
         description="Tables that each run writes to the folder `exports`, as CSV and parquet.",
     )
 

@@ -21,8 +21,10 @@ def to_utc(moment: datetime, timezone: str) -> pd.Timestamp:
 
 
 class Period(BaseModel, frozen=True, extra="forbid"):
-    start: Moment | None = Field(None, description="The local date or time from which it applies. Default: always.")
-    end: Moment | None = Field(None, description="The first local date or time at which it no longer applies.")
+    start: Moment | None = Field(
+        default=None, description="The local date or time from which it applies. Default: always."
+    )
+    end: Moment | None = Field(default=None, description="The first local date or time at which it no longer applies.")
 
     @model_validator(mode="after")
     def _runs_forwards(self) -> Self:
@@ -42,14 +44,21 @@ class Multiplier(Period, frozen=True):
 
 
 class SiteSettings(BaseModel, frozen=True, extra="forbid"):
-    timezone: Zone | None = Field(None, description="Default: the project's.")
-    country: str | None = Field(None, description="Default: the project's.")
-    subdivision: str | None = Field(None, description="Default: the project's, unless the site has its own country.")
-    unit: str | None = Field(None, description="The unit after any multiplier. Default: the source's.")
-    station: str | None = Field(
-        None, description="Whose weather the site gets: a weather source's `name`, or a value of its `site` column."
+    timezone: Zone | None = Field(default=None, description="Default: the project's.")
+    country: str | None = Field(default=None, description="Default: the project's.")
+    subdivision: str | None = Field(
+        default=None, description="Default: the project's, unless the site has its own country."
     )
-    aliases: tuple[Alias, ...] = Field((), description="Other meters or tags that are this site.")
-    multipliers: tuple[Multiplier, ...] = Field((), description="Factors on its readings. Overlapping ones multiply.")
-    excluded: tuple[Period, ...] = Field((), description="Periods whose readings are flagged: never learned or scored.")
-    cleaning: CleaningRules | None = Field(None, description="Rules of its own, in place of `[cleaning]`.")
+    unit: str | None = Field(default=None, description="The unit after any multiplier. Default: the source's.")
+    station: str | None = Field(
+        default=None,
+        description="Whose weather the site gets: a weather source's `name`, or a value of its `site` column.",
+    )
+    aliases: tuple[Alias, ...] = Field(default=(), description="Other meters or tags that are this site.")
+    multipliers: tuple[Multiplier, ...] = Field(
+        default=(), description="Factors on its readings. Overlapping ones multiply."
+    )
+    excluded: tuple[Period, ...] = Field(
+        default=(), description="Periods whose readings are flagged: never learned or scored."
+    )
+    cleaning: CleaningRules | None = Field(default=None, description="Rules of its own, in place of `[cleaning]`.")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from dbt_like_sql.errors import LakeError
 from dbt_like_sql.lake.manifest import Change, Entry, Manifest, Part
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
 
-    Rows = pd.DataFrame | pa.Table | pa.RecordBatchReader
+    Rows: TypeAlias = pd.DataFrame | pa.Table | pa.RecordBatchReader
 
 
 class Lake:

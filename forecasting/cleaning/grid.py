@@ -62,6 +62,10 @@ def to_grid(readings: pd.DataFrame, timezone: str, is_energy: bool) -> Grid:
     if len(stamps) < 2:
         return Grid(_instants(stamps), values, flagged, DAY)
     step = _step_of(stamps)
+    if step > MONTH:
+        raise TooLittleHistoryError(
+            f"The readings come about every {step.days} days, and the longest step is a month. Export them monthly."
+        )
     if is_energy and step < DAY:
         # Four quarter hours are averaged into an hour below, so each must count as an hour's worth.
         values = values * (step // _MICROSECOND / interval_lengths(stamps, step // _MICROSECOND))
@@ -111,8 +115,8 @@ def _step_of(stamps: np.ndarray) -> pd.Timedelta:
     if len(stamps) < 2:
         raise TooLittleHistoryError("At least two readings are needed to tell their step.")
     distances = thinned(np.diff(stamps))
-    if 27 <= np.median(distances) / (DAY // _MICROSECOND) <= 32:
-        return MONTH
+    if (days := np.median(distances) / (DAY // _MICROSECOND)) >= 27:
+        return MONTH if days <= 32 else round(days) * DAY
     usual, share = _most_common(distances)
     if share >= 0.6 or (share >= 0.25 and np.mean(distances % usual == 0) >= 0.9):
         step = usual * _MICROSECOND

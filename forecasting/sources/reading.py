@@ -5,19 +5,18 @@ import re
 from typing import Any, Literal, Self
 
 import pandas as pd
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from forecasting.cleaning import MONTH
 from forecasting.errors import InputError
+from forecasting.site import Site
 from forecasting.sources.zones import find_zone
 
 MONTHLY = "1mo"
 
 
-class Reading(BaseModel):
+class Reading(BaseModel, frozen=True, extra="forbid"):
     """Column names match whatever their letter case, spacing or unit."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     time: str | None = Field(
         default=None, description='The time column, or several that make it up, as in "Date,Hour".'
@@ -73,7 +72,13 @@ class Reading(BaseModel):
     def duration(self) -> pd.Timedelta | None:
         return None if self.interval is None else parse_duration(self.interval)
 
-    @field_validator("timezone", "clock")
+    @field_validator("timezone")
+    @classmethod
+    def _is_a_named_zone(cls, name: str | None) -> str | None:
+        """An offset knows no summer time, so it can only be the stamps' clock."""
+        return name if name is None else Site("", name).timezone
+
+    @field_validator("clock")
     @classmethod
     def _is_a_zone(cls, name: str | None) -> str | None:
         if name is not None:

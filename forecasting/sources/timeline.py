@@ -109,6 +109,12 @@ def place(
     notes = list(table.notes)
     zoned, written = _with_zone(table, times, stamps, reading)
     if reading.timezone is None and zoned.timezone == "UTC":
+        if (has_offset := ~np.isin(stamps.offset, (0, NO_OFFSET))).any():
+            raise table.error(
+                "an offset from UTC does not say when the site's days begin all year. "
+                "Give its zone with --timezone, such as --timezone Europe/Berlin.",
+                int(np.argmax(has_offset)),
+            )
         notes.append("No time zone was given, so days and holidays follow UTC. Give the site's with --timezone.")
     elif written != zoned.timezone and (stamps.offset == NO_OFFSET).any():
         notes.append(f"The stamps are written in {written}.")

@@ -183,3 +183,10 @@ def test_a_change_of_scale_is_found_to_the_interval(factor, position):
     jump = latest_scale_jump(cleaned(series))
     assert jump.time == series.index[position]
     assert jump.ratio == pytest.approx(factor, rel=0.15)
+
+
+def test_quarterly_readings_are_refused_by_their_step():
+    times = pd.date_range("2020-01-01", periods=12, freq="QS", tz="UTC")
+    readings = pd.DataFrame({"time": times, "reading": 1.0, "flagged": False, "available_at": times})
+    with pytest.raises(InputError, match=r"every 9\d days, and the longest step is a month"):
+        clean(readings, "UTC", CleaningRules())

@@ -145,3 +145,10 @@ def test_a_skipped_spring_hour_shows_that_est_means_local_time(read):
     assert (
         read(table("time (EST),load", hours, [1] * 72), timezone="America/New_York").reading.clock == "America/New_York"
     )
+
+
+def test_an_offset_does_not_stand_in_for_the_sites_zone(read):
+    with pytest.raises(InputError, match=r"row 2: an offset .*--timezone"):
+        read("time,load\n2024-03-15T00:00+01:00,1\n", timezone=None)
+    with pytest.raises(InputError, match="Use a name such as"):
+        Reading.of(timezone="+01:00")
