@@ -33,7 +33,8 @@ def missed_days(project: Project, now: pd.Timestamp) -> list[date]:
     )
     days = set()
     for gap in gaps[gaps["track"].isin(project.tracks)].itertuples():
-        end = now if pd.isna(gap.issued_next) else gap.issued_next
+        deadline = project.settings.operation.late_data(gap.track).deadline
+        end = now - deadline if pd.isna(gap.issued_next) else gap.issued_next
         origins = project.tracks[gap.track].origins(gap.next_origin, end, gap.timezone)
         days |= set(origins.tz_convert(gap.timezone).date)
     today = issue_day(project, now)

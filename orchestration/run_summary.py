@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import pandas as pd
 
+from assets.nightly.tables import FORECASTS
 from assets.progress import progress
 from assets.project import Project
 from orchestration.runs import RunOutcome
@@ -38,7 +39,7 @@ def print_outcome(project: Project, outcome: RunOutcome) -> None:
         )
         columns = ["site", "track", "origin", "revision", "model", "status", "reason"]
         _section(f"Forecasts: {_counts(issues['status'])}", worst_first[columns])
-    elif outcome.problems.empty and outcome.succeeded:
+    elif outcome.succeeded and FORECASTS.name not in set(outcome.problems["stage"]):
         print("No new forecast: each is already issued, and a revision needs new data before the track's cut-off.")
     if len(outcome.problems):
         problems = outcome.problems.sort_values("is_fault", ascending=False, kind="stable")

@@ -7,6 +7,7 @@ from typing import get_args
 import dagster as dg
 import pandas as pd
 
+from assets.histories import site_names
 from assets.nightly.issues import latest_issues
 from assets.project import Project
 from assets.run_context import issue_day, timezones
@@ -64,8 +65,9 @@ def _nightly(project: Project, track: Track, zone: str, suffix: str) -> list[dg.
         opened, now = Project.open(folder), pd.Timestamp.now("UTC")
         issues = [issue for issue in latest_issues(opened.lake, now).values() if issue.track == track.name]
         slack = timedelta(hours=2)  # on the day that clocks change, the deadline is an hour off this schedule
-        if issues and all(issue.status == "ok" and issue.next_due_at > now + slack for issue in issues):
+        sound = {issue.site for issue in issues if issue.status == "ok" and issue.next_due_at > now + slack}
+        if sound and sound >= set(site_names(opened)):
             return dg.SkipReason("Every forecast is out, and none is degraded.")
-        return tonight(opened, wait_for_late_data=False)
+        return tonight(opened, wait_for_late_data=True)  # other tracks and zones keep their own deadlines
 
     return [at_issue_time, at_deadline]

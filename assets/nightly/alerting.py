@@ -8,7 +8,6 @@ import httpx
 import pandas as pd
 from pydantic import SecretStr
 
-from assets.ingestion.tables import SOURCE_FILES
 from assets.nightly.issues import latest_issues
 from assets.nightly.tables import ALERTS, FORECASTS, PROBLEMS
 from assets.project import Project
@@ -23,7 +22,7 @@ select * from raised anti join alerts using (site, track, raised_for, kind)
 where not exists (
     from alerts
     where (alerts.site, alerts.track, alerts.message) = (raised.site, raised.track, raised.message)
-        and alerts.kind = 'failure'
+        and alerts.kind in ('failure', 'source')
         and raised.raised_for - alerts.raised_for between interval 0 hour and interval 12 hour
 )
 """
@@ -39,14 +38,13 @@ class Alert(NamedTuple):
     message: str
 
 
-def current_alerts(project: Project, now: pd.Timestamp) -> Iterator[Alert]:
+def current_alerts(project: Project, now: pd.Timestamp, source_problems: list[str]) -> Iterator[Alert]:
     # Too little data to train on is no failure, since a fallback stands in. Too little to forecast from is one.
     failures = "as_of = ? and (is_fault or site = '' or stage = ?)"
     for problem in project.lake.read(PROBLEMS, failures, [now, FORECASTS.name]).itertuples():
         yield Alert(problem.site, problem.track, now, "failure", f"{problem.stage}: {problem.reason}")
-    for file in project.lake.read(SOURCE_FILES, "problem is not null").itertuples():
-        changed_at = pd.Timestamp(file.modified_ns // 1000, unit="us", tz="UTC")
-        yield Alert("", "", changed_at, "file", f"{file.file} is set aside: {file.problem}")
+    if source_problems:
+        yield Alert("", "", now, "source", "\n".join(source_problems))
     for (site, track), issue in latest_issues(project.lake, now).items():
         if issue.status == "fallback":
             yield Alert(site, track, issue.origin, "fallback", f"a seasonal profile stands in: {issue.reason}")

@@ -7,7 +7,7 @@ import pandas as pd
 from assets.histories import load_history
 from assets.nightly.checked import STATUSES
 from assets.nightly.issues import Issued, describe_issue, recent_forecasts
-from assets.nightly.tables import BASELINE_FORECASTS, is_quantile
+from assets.nightly.tables import BASELINE_FORECASTS, is_quantile, level_of
 from assets.project import Project
 from assets.provenance import to_json
 from assets.training.ledger import ModelVersion
@@ -56,7 +56,7 @@ def forecast_group(project: Project, order: GroupOrder) -> Issued | None:
         past = _past_forecasts(project, rows[rows["site"] == name], champion, order.origin)
         pasts.append(with_actuals(past, history, grid.track))
     past_total = add_up(pasts, [*columns, "actual"])
-    factors = spread_factors(past_total, [int(name[1:]) / 100 for name in columns])
+    factors = spread_factors(past_total, [level_of(name) for name in columns])
 
     keys = {"site": order.site, "track": order.track, "revision": 0 if stored is None else stored["revision"].max() + 1}
     frame = forecast_total(members, factors).merge(_statuses(together)).merge(members[0][["time", "time_end"]])

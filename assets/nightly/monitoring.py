@@ -14,6 +14,7 @@ from assets.run_context import PROJECT_TAG, Run
 from assets.training.store import STAGES
 
 _MOST_RUNS_DELETED = 200
+_SOURCES_CHECK = "sources_are_readable"  # of the raw assets
 
 
 @dg.asset(
@@ -24,7 +25,12 @@ _MOST_RUNS_DELETED = 200
 )
 def alerts(context: dg.AssetExecutionContext, project: ProjectResource) -> dg.MaterializeResult:
     run = Run.of(context, project)
-    trouble = raise_alerts(run.project, current_alerts(run.project, run.now))
+    events = context.instance.all_logs(context.run.run_id, dg.DagsterEventType.ASSET_CHECK_EVALUATION)
+    checks = (event.get_dagster_event().asset_check_evaluation_data for event in events)
+    source_problems = [
+        str(check.description) for check in checks if check.check_name == _SOURCES_CHECK and not check.passed
+    ]
+    trouble = raise_alerts(run.project, current_alerts(run.project, run.now, source_problems))
     if trouble:
         run.say(f"The webhook did not take the alerts ({trouble}). The next run will send them again.")
     check = dg.AssetCheckResult(passed=not trouble, severity=dg.AssetCheckSeverity.WARN)

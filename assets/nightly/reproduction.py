@@ -10,7 +10,7 @@ import pandas as pd
 
 from assets.histories import load_history
 from assets.nightly.checked import issue_checked
-from assets.nightly.tables import FORECAST_ISSUES, FORECASTS, is_quantile
+from assets.nightly.tables import FORECAST_ISSUES, FORECASTS, is_quantile, level_of
 from assets.project import Project
 from assets.provenance import ForecastSettings
 from assets.training.companions import with_companions
@@ -47,7 +47,7 @@ def reproduction_error(project: Project, issue: Any) -> float:
     """The largest difference from the stored quantiles, as a share of the largest of them."""
     stored = stored_forecast(project, issue)
     columns = [name for name in stored if is_quantile(name) and stored[name].notna().all()]
-    levels = tuple(int(name[1:]) / 100 for name in columns)
+    levels = tuple(map(level_of, columns))
     again = _total_again(project, issue) if issue.model == GROUP_MODEL else _site_again(project, issue, levels)
     if len(again) != len(stored):
         return np.inf
@@ -72,4 +72,4 @@ def _site_again(project: Project, issue: Any, levels: tuple[float, ...]) -> pd.D
 def _total_again(project: Project, issue: Any) -> pd.DataFrame:
     explanation = json.loads(issue.explanation)
     members = [stored_forecast(project, issue, *member) for member in explanation["revisions"].items()]
-    return forecast_total(members, {int(name[1:]) / 100: one for name, one in explanation["spread_factors"].items()})
+    return forecast_total(members, {level_of(name): one for name, one in explanation["spread_factors"].items()})

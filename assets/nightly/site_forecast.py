@@ -24,7 +24,7 @@ from forecasting.history import History
 from forecasting.issuing import Forecast
 from forecasting.recipes.recipe import DECILES, level_column
 from forecasting.timeline import grid_of, lay_out
-from forecasting.track import from_wall
+from forecasting.track import from_wall, to_wall
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,9 @@ def forecast_site(project: Project, order: Order) -> Outcome:
     elif len(stored) and not stored["issued_at"].iloc[0] < as_of <= origin + late.cutoff:
         return Outcome(origin)
     history = history.seen_from(origin, as_of)
-    may_wait = order.wait_for_late_data and stored.empty and as_of < origin + late.deadline
+    # By the local clock, as the schedule at the deadline is.
+    waited = to_wall(as_of, grid.timezone) - to_wall(origin, grid.timezone)
+    may_wait = order.wait_for_late_data and stored.empty and waited < late.deadline
     if may_wait and arrivals(history, grid, origins) == [None]:
         return Outcome(origin, waiting=True)
 

@@ -94,8 +94,8 @@ ALERTS = Table(
     (
         SITE,
         TRACK,
-        Column("raised_for", "TIMESTAMPTZ", "The forecast's origin, a failure's as-of time, or when a file changed."),
-        Column("kind", "VARCHAR", "failure, file, fallback, drift or peak."),
+        Column("raised_for", "TIMESTAMPTZ", "The forecast's origin, or the as-of time of a failure."),
+        Column("kind", "VARCHAR", "failure, source, fallback, drift or peak."),
         Column("message", "VARCHAR", "What happened."),
         Column("pending", "BOOLEAN", "Whether the webhook has yet to accept it."),
     ),
@@ -105,6 +105,10 @@ ALERTS = Table(
 
 def is_quantile(column: str) -> bool:
     return column[0] == "q" and column[1:].isdigit()
+
+
+def level_of(column: str) -> float:
+    return int(column[1:]) / 100
 
 
 def with_levels(table: Table, columns: Iterable[str]) -> Table:

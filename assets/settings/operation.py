@@ -3,7 +3,9 @@
 import os
 import re
 from datetime import timedelta
+from string import Template
 from typing import Annotated, Self
+from urllib.parse import quote
 
 from pydantic import BaseModel, BeforeValidator, Field, SecretStr, model_validator
 
@@ -12,6 +14,7 @@ from forecasting.track import Span
 
 # Without braces only a whole value counts, so that no part of a password with a dollar sign in it is ever quoted.
 _VARIABLE = re.compile(r"\$\{(\w+)\}|^\$(\w+)$")
+_CREDENTIALS = re.compile(r"://[^/]*@")
 
 
 def _duration(value: object) -> object:
@@ -26,7 +29,8 @@ def reveal(secret: SecretStr) -> str:
     for braced, bare in _VARIABLE.findall(text := secret.get_secret_value()):
         if (name := braced or bare) not in os.environ:
             raise InputError(f"[operation] uses ${name}, which is not set. Set it where Wattcast is started.")
-    return os.path.expandvars(text)
+    escaped = {name: quote(os.fsencode(value), safe="") for name, value in os.environ.items()}
+    return os.path.expandvars(_CREDENTIALS.sub(lambda found: Template(found[0]).safe_substitute(escaped), text))
 
 
 class LateData(BaseModel, frozen=True, extra="forbid"):

@@ -4,7 +4,7 @@ import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 from assets.project import Project
 from assets.settings.operation import reveal
@@ -50,15 +50,15 @@ def sqlite_uri(database: Path) -> str:
 
 
 def is_server(project: Project) -> bool:
-    return urlsplit(tracking_uri(project)).scheme in ("http", "https")
+    return tracking_uri(project).lower().startswith(("http://", "https://"))
 
 
 def mlflow_url(project: Project) -> str:
     """For links: the remote server without its credentials, or else the UI that `wattcast up` serves."""
     if not is_server(project):
         return f"http://{LOOPBACK}:{project.settings.operation.mlflow_port}"
-    parts = urlsplit(tracking_uri(project))
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
+    scheme, _, rest = tracking_uri(project).partition("://")
+    return f"{scheme}://{rest.rpartition('@')[2].partition('?')[0].rstrip('/')}"
 
 
 def dagster_url(project: Project) -> str:

@@ -17,6 +17,8 @@ def with_companions(
     return replace(history, companions=tuple(load_history(project, name, stored_by) for name in others))
 
 
-def history_at(project: Project, site: str, now: pd.Timestamp, recipe: Recipe | None = None) -> History:
+def history_at(project: Project, site: str, track: str, now: pd.Timestamp, recipe: Recipe | None = None) -> History:
+    """Without readings from the latest origin on: a model that is chosen now may yet forecast from that origin."""
     history = load_history(project, site)
-    return (with_companions(project, history, recipe) if recipe else history).seen_from(now, now)
+    origin = project.tracks[track].latest_origin(now, history.site.timezone)
+    return (with_companions(project, history, recipe) if recipe else history).seen_from(origin, now)

@@ -69,6 +69,6 @@ def hold_contest(project: Project, contest: Contest) -> list[dict[str, object]]:
 
 def _score_champion(project: Project, candidate: ModelVersion, champion: ModelVersion) -> pd.DataFrame:
     model = champion.load(project.folder)
-    history = history_at(project, candidate.site, candidate.trained_at, model.recipe)
+    history = history_at(project, candidate.site, candidate.track, candidate.trained_at, model.recipe)
     late = project.settings.operation.late_data(candidate.track)
     return validate(model, history, max(candidate.cutoff, champion.cutoff), late)

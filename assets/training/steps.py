@@ -39,7 +39,7 @@ class Candidate:
 
 
 def build_features(project: Project, training: Training) -> pd.DataFrame:
-    history, settings = history_at(project, training.site, training.now), project.settings.training
+    history, settings = history_at(project, training.site, training.track, training.now), project.settings.training
     track = project.tracks[training.track]
     grid = grid_of(history, track)
     if training.after and grid.track.latest_origin(training.now, grid.timezone) <= training.after:
@@ -102,7 +102,7 @@ def train(project: Project, candidate: Candidate) -> pd.DataFrame:
     folder = project.folder / path
     store.save(model, folder / store.MODEL_FILE)
 
-    history = history_at(project, candidate.site, candidate.trained_at, recipe)
+    history = history_at(project, candidate.site, candidate.track, candidate.trained_at, recipe)
     validation = validate(model, history, candidate.cutoff, project.settings.operation.late_data(candidate.track))
     with replacing(folder / store.VALIDATION_FILE) as draft:
         validation.to_parquet(draft)

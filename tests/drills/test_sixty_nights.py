@@ -42,7 +42,7 @@ def test_each_fault_degrades_the_sites_that_it_touches_says_why_and_passes(proje
     assert [key for key, cause in expected.items() if cause not in issues.loc[key, "reason"]] == []
     assert set(issues.index[issues["status"] != "ok"]) <= {*expected, (STUCK, replay.STUCK_NIGHTS[0])}
     assert "fallback" not in set(issues["status"])
-    [message] = project.lake.read(ALERTS, "kind = 'file'")["message"]
+    [message] = project.lake.read(ALERTS, "kind = 'source'")["message"]
     assert f"{CORRUPTED}-{replay.CORRUPT_NIGHT}.csv" in message
 
 

@@ -18,6 +18,7 @@ from tests.operated_project import (
     ODD,
     SECOND,
     THIRD,
+    configure,
     copy_of_park,
     create_park,
     free_port,
@@ -104,13 +105,14 @@ def test_a_bug_at_one_site_fails_the_run_and_alerts_but_every_site_gets_its_fore
     with webhook() as server:
         addresses = {"webhook_url": f"{server.url}/alerts", "heartbeat_url": f"{server.url}/alive"}
         project = copy_of_park(tmp_path, operation=addresses | {"contracted_peaks": {ODD: 100, "park": 10_000}})
+        configure(project.folder, weather=[{"files": "gone/*.csv"}])
         assert main(["run", "-p", str(project.folder), "--as-of", "2024-03-07"]) == 1
     statuses = {site: set(issued(project, site, THIRD)["status"]) for site in ("mill", ODD, "park")}
     assert statuses == {"mill": {"fallback"}, ODD: {"ok"}, "park": {"degraded"}}
     assert "planted" in issued(project, "mill", THIRD)["reason"][0]
     [(path, payload)] = server.requests
     assert path == "/alerts"
-    expected = {("mill", "failure"), ("mill", "fallback"), ("new", "fallback"), (ODD, "peak")}
+    expected = {("mill", "failure"), ("mill", "fallback"), ("new", "fallback"), (ODD, "peak"), ("", "source")}
     assert {(alert["site"], alert["kind"]) for alert in payload["alerts"]} == expected
 
 

@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 
 from assets.nightly.tables import FORECASTS
-from assets.tracking.location import set_mlflow_defaults, tracking_uri
+from assets.tracking.location import mlflow_url, set_mlflow_defaults, tracking_uri
 from assets.tracking.mirror import mirror
 from assets.training.ledger import champions_at
 from assets.training.pruning import prune_models
 from assets.training.tables import MLFLOW_RUNS, TRAINED_MODELS
 from forecasting.errors import InputError
 from orchestration.cli import main
-from tests.operated_project import SECOND, copy_of_park
+from tests.operated_project import SECOND, copy_of_park, create
 from tests.simulated_site import QUANTILES, readings
 
 MILL = "wattcast.mill.day-ahead"
@@ -75,6 +75,20 @@ def test_a_pin_moves_the_alias_and_pruning_spares_the_pinned_and_what_issued_a_f
         name = project.lake.read(MLFLOW_RUNS, "site = ?", [site])["mlflow_model"][0]
         assert {int(one.version) for one in client.search_model_versions(f"name = '{name}'")} == kept
         assert kept == used | {2, 4} if site == "mill" else 2 not in kept
+
+
+@pytest.mark.parametrize(
+    ("stated", "used"),
+    [
+        ("https://me:${WORD}@mlflow.test/", "https://me:a%2Fb%40c@mlflow.test/"),
+        ("$WHOLE", "https://me:a/b@mlflow.test"),
+    ],
+)
+def test_a_password_with_any_signs_stays_out_of_links(tmp_path, monkeypatch, stated, used):
+    monkeypatch.setenv("WORD", "a/b@c")
+    monkeypatch.setenv("WHOLE", "https://me:a/b@mlflow.test")
+    project = create(tmp_path, readings(1), operation={"mlflow_uri": stated})
+    assert (tracking_uri(project), mlflow_url(project)) == (used, "https://mlflow.test")
 
 
 def test_what_a_killed_run_had_registered_is_found_again_and_not_doubled(tmp_path):
