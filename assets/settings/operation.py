@@ -35,9 +35,11 @@ def reveal(secret: SecretStr) -> str:
 
 class LateData(BaseModel, frozen=True, extra="forbid"):
     deadline: Duration = Field(
-        "3h", description="How long after the issue time a scheduled run waits for late readings."
+        default="3h", description="How long after the issue time a scheduled run waits for late readings."
     )  # type: ignore[assignment]
-    cutoff: Duration = Field("12h", description="How long after the issue time new data still leads to a revision.")  # type: ignore[assignment]
+    cutoff: Duration = Field(
+        default="12h", description="How long after the issue time new data still leads to a revision."
+    )  # type: ignore[assignment]
 
     @model_validator(mode="after")
     def _deadline_comes_first(self) -> Self:
@@ -47,36 +49,48 @@ class LateData(BaseModel, frozen=True, extra="forbid"):
 
 
 class OperationSettings(LateData, frozen=True):
-    tracks: dict[str, LateData] = Field({}, description="A deadline and a cutoff of its own for a track, by name.")
-    catch_up_days: int = Field(14, ge=0, description="How many missed days are forecast after downtime.")
-    workers: int | None = Field(None, ge=1, description="Processes that sites fan out over. Default: one a core.")
+    tracks: dict[str, LateData] = Field(
+        default={}, description="A deadline and a cutoff of its own for a track, by name."
+    )
+    catch_up_days: int = Field(default=14, ge=0, description="How many missed days are forecast after downtime.")
+    workers: int | None = Field(
+        default=None, ge=1, description="Processes that sites fan out over. Default: one a core."
+    )
     dask_scheduler: str | None = Field(
-        None, description="A Dask scheduler, such as tcp://host:8786, whose workers replace the local processes."
+        default=None,
+        description="A Dask scheduler, such as tcp://host:8786, whose workers replace the local processes.",
     )
     mlflow_uri: SecretStr | None = Field(
-        None, description="An MLflow tracking URI; may use $VARIABLES. Default: mlflow.db in the project's folder."
+        default=None,
+        description="An MLflow tracking URI; may use $VARIABLES. Default: mlflow.db in the project's folder.",
     )
     mlflow_experiment: str = Field(
-        "wattcast",
+        default="wattcast",
         pattern=r"^[\w -]+$",
         description="The MLflow experiment, and the start of each model's name. Projects that share a server differ.",
     )
-    dagster_port: int = Field(3000, ge=1, le=65535, description="Where `wattcast up` serves Dagster.")
-    mlflow_port: int = Field(5000, ge=1, le=65535, description="Where `wattcast up` serves MLflow.")
+    dagster_port: int = Field(default=3000, ge=1, le=65535, description="Where `wattcast up` serves Dagster.")
+    mlflow_port: int = Field(default=5000, ge=1, le=65535, description="Where `wattcast up` serves MLflow.")
     dagster_url: str | None = Field(
-        None, description="The address of a shared Dagster, for links from MLflow. Default: that of `wattcast up`."
+        default=None,
+        description="The address of a shared Dagster, for links from MLflow. Default: that of `wattcast up`.",
     )
-    webhook_url: SecretStr | None = Field(None, description="Where alerts are posted as JSON; may use $VARIABLES.")
+    webhook_url: SecretStr | None = Field(
+        default=None, description="Where alerts are posted as JSON; may use $VARIABLES."
+    )
     heartbeat_url: SecretStr | None = Field(
-        None, description="Fetched after each successful nightly run; may use $VARIABLES."
+        default=None, description="Fetched after each successful nightly run; may use $VARIABLES."
     )
     contracted_peaks: dict[str, float] = Field(
-        {}, description="By site or group, in its unit per step of the forecast: alert when q90 rises above this."
+        default={},
+        description="By site or group, in its unit per step of the forecast: alert when q90 rises above this.",
     )
-    keep_stages_days: int = Field(7, ge=0, description="How long features, selections and components are kept.")
-    keep_runs_days: int = Field(90, ge=1, description="How long Dagster keeps a run and its logs.")
+    keep_stages_days: int = Field(default=7, ge=0, description="How long features, selections and components are kept.")
+    keep_runs_days: int = Field(default=90, ge=1, description="How long Dagster keeps a run and its logs.")
     keep_versions: int = Field(
-        5, ge=1, description="Recent model versions kept a site, beside those that are pinned or issued a forecast."
+        default=5,
+        ge=1,
+        description="Recent model versions kept a site, beside those that are pinned or issued a forecast.",
     )
 
     def late_data(self, track: str) -> LateData:
