@@ -12,9 +12,9 @@ from forecasting.errors import InputError
 from forecasting.models.member import Fit, Samples
 from forecasting.models.networks.shape import Shape
 from forecasting.models.oversampling import balance
-from forecasting.models.sequences import Arrays, Sequences, View
+from forecasting.models.sequences import Sequences, View
 from forecasting.models.sizes import Sizes
-from forecasting.models.trainer import Loss, Training, infer, pinball, train
+from forecasting.models.trainer import Arrays, Loss, Training, infer, pinball, train
 
 _SIDE_TASK = 0.3  # the weight of each component's loss, and each companion's, beside that of the quantiles
 _FEWEST_EPOCHS = 2

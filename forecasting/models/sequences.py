@@ -5,13 +5,13 @@ from typing import Protocol, Self
 
 import numpy as np
 
+from forecasting.errors import InputError
 from forecasting.features.table import group_of
 from forecasting.models.member import Samples
 from forecasting.models.splitter import Splitter
 from forecasting.models.trailing import trailing_gap
+from forecasting.models.trainer import Arrays
 from forecasting.windows import Windows
-
-Arrays = dict[str, np.ndarray]
 
 _LIMIT = 8  # standard deviations
 _READ_FROM_THE_SEQUENCE = "recent deviation"
@@ -138,12 +138,15 @@ def pooled(series: np.ndarray, tokens: int) -> np.ndarray:
 
 
 def _companions(windows: Windows) -> dict[str, Windows]:
-    """Those whose local days match the site's own."""
-    return {
-        other.timeline.site.name: other
-        for other in windows.companions
-        if (other.lookback, other.horizon) == (windows.lookback, windows.horizon)
-    }
+    site = windows.timeline.site
+    for other in (timeline.site for timeline in windows.timeline.companions):
+        # A window is cut by local days, so in another zone it would reach past the origin.
+        if other.timezone != site.timezone:
+            raise InputError(
+                f"The sites {site.name!r} ({site.timezone}) and {other.name!r} ({other.timezone}) cannot be learned "
+                "together. List only sites of one time zone under joint."
+            )
+    return {other.timeline.site.name: other for other in windows.companions}
 
 
 def _size(values: np.ndarray) -> float:

@@ -10,7 +10,6 @@ from forecasting.models.corrections import Compensated, OnBase
 from forecasting.models.linear import Linear
 from forecasting.models.member import Member
 from forecasting.models.retuning import Retuned
-from forecasting.models.sequences import View
 from forecasting.models.sizes import Sizes
 from forecasting.models.splitter import Splitter
 from forecasting.recipes.names import MEMBERS, NETWORKS
@@ -36,6 +35,7 @@ def build_member(name: str, recipe: Recipe, splitter: Splitter) -> Member:
 def _networks(path: str, recipe: Recipe, splitter: Splitter) -> tuple[Member, Member]:
     """The network, and a briefly trained one of the same kind for its errors."""
     from forecasting.models.sequence_network import SequenceNetwork
+    from forecasting.models.sequences import View
 
     sizes = recipe.sizes
     view = View(splitter, sizes.tokens, recipe.split.denoise, recipe.split.summed)

@@ -64,8 +64,13 @@ class Recipe:
                 )
         if len(set(self.members)) < len(self.members):
             raise InputError(f"The recipe {self.name!r} names a member twice. Name each once.")
-        for part in ("oversampling", "retune", "apparent_temperature", "joint"):
-            if getattr(self, part) and all(name in MEMBERS for name in self.members):
+        parts = {part: getattr(self, part) for part in ("oversampling", "retune", "apparent_temperature", "joint")}
+        parts |= {
+            "split.denoise": self.split.denoise,
+            "split.summed": self.split.summed and "arima" not in self.members,
+        }
+        for part, is_set in parts.items():
+            if is_set and all(name in MEMBERS for name in self.members):
                 raise InputError(
                     f"The recipe {self.name!r} sets {part}, which needs a network such as gru among its members."
                 )

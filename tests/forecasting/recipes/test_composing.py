@@ -102,6 +102,8 @@ def test_parts_of_different_papers_compose_in_toml(history):
         ("members = ['gru']\nsizes.width = 30", "multiple of sizes.heads"),
         ("members = ['gru']\nsizes.updates = 0", "updates"),
         ("members = ['linear']\noversampling = true", "needs a network"),
+        ("members = ['trees']\nsplit = { of = 'gap', summed = true }", "split.summed, which needs a network"),
+        ("members = ['arima']\nsplit = { of = 'gap', denoise = 2 }", "split.denoise, which needs a network"),
         ("members = ['gru']\nsplit.summed = true", 'needs split.of = "gap"'),
         ("like = 'stl-vmd-informer-bigru'\ndecomposition = 'emd'", 'split.tuner = "none"'),
     ],

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from forecasting import storage
+from forecasting.errors import InputError
 from forecasting.evaluation import replay
 from forecasting.evaluation.metrics import summarise
 from forecasting.issuing import issue_forecast
@@ -150,3 +151,11 @@ def test_a_joint_recipe_forecasts_a_site_from_what_its_companion_did_a_day_earli
         return summarise(replay(train(recipe, history, Track(), origins[0]), history, Track(), origins))["mae"]
 
     assert error(replace(follower, companions=(leader,))) < 0.6 * error(follower)
+
+
+def test_sites_in_different_time_zones_are_not_learned_together():
+    abroad = history_of(readings(30), zone="America/New_York", name="abroad")
+    home = replace(history_of(readings(30), name="home"), companions=(abroad,))
+
+    with pytest.raises(InputError, match="one time zone"):
+        train(small("gru", joint=("home", "abroad")), home, Track(), local("2024-02-06"))
