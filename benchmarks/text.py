@@ -1,12 +1,11 @@
 """What text is worth: on simulated notices, in the paper's comparison on real series, and at 100,000 documents.
 
-    python -m benchmarks.text DATA_FOLDER [--only SECTION]... [--encoder]
+    python -m benchmarks.text DATA_FOLDER [--only SECTION]...
 
 DATA_FOLDER holds us-renewables-monthly.csv, gasoline-weekly.csv and gasoline-reports.csv.
 """
 
 import argparse
-import os
 import resource
 import tempfile
 import time
@@ -16,7 +15,6 @@ from multiprocessing import get_context
 from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -34,11 +32,9 @@ from forecasting.evaluation.significance import diebold_mariano
 from forecasting.history import DOCUMENTS, History
 from forecasting.recipes import find_recipe
 from forecasting.recipes.stages import build_features, train
-from forecasting.text.encoder import SOURCE_VARIABLE
 from forecasting.track import Track
 
 SEEDS = (200, 201, 202, 203)  # no setting was chosen on these, or on the paper mill's wording and dates
-ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SETTINGS = f'''timezone = "{SITE.timezone}"
 load = [{{files = "load.csv"}}]
 text = [{{files = "notices.csv"}}]
@@ -48,20 +44,20 @@ LAST_READING = "last reading"
 PAPER_MODEL, BASELINES = "text-cnn-bigru", ("arima", "gru", "eemd-arima", "auto", "naive")
 
 
-def notices(recipe: str = "auto") -> None:
-    """A year of training, and a third of the test period's phrases new."""
+def notices() -> None:
+    """`auto`, with a year of training and a third of the test period's phrases new."""
     runs = {"no text": Simulation.without_text, "text": lambda plant: plant.history, "shuffled": Simulation.shuffled}
     plants = {seed: simulate(seed, PAPER_MILL) for seed in SEEDS}
     _print_against_no_text(
         [
-            _replayed(plant, history_of(plant), recipe).assign(run=run, seed=seed)
+            _replayed(plant, history_of(plant), "auto").assign(run=run, seed=seed)
             for seed, plant in plants.items()
             for run, history_of in runs.items()
         ]
     )
 
 
-def harder_notices(with_encoder: bool) -> None:
+def harder_notices() -> None:
     """`fast`, also where the words of training say less about those of the test period."""
     cases: dict[str, dict[str, Any]] = {
         "as in `notices`": {},
@@ -73,10 +69,8 @@ def harder_notices(with_encoder: bool) -> None:
         replays = []
         for seed in SEEDS[:3]:
             plant = simulate(seed, PAPER_MILL, **settings)
-            runs = [("no text", plant.without_text(), ""), ("words", plant.history, "")]
-            for run, history, encoder in runs + [("encoder", plant.history, ENCODER)] * with_encoder:
-                with patch.dict(os.environ, {SOURCE_VARIABLE: encoder}):
-                    replays.append(_replayed(plant, history, "fast").assign(run=run, seed=seed))
+            for run, history in (("no text", plant.without_text()), ("text", plant.history)):
+                replays.append(_replayed(plant, history, "fast").assign(run=run, seed=seed))
         _print_against_no_text(replays)
 
 
@@ -126,13 +120,14 @@ def gasoline(folder: Path) -> None:
 
 
 def _print_comparison(backtest: pd.DataFrame, lead: int) -> None:
-    """The paired tests are on absolute errors, against the first model."""
+    """Dstat is of the direction from the origin. The paired tests are on absolute errors, against the first model."""
     from scipy.stats import ttest_rel
 
     rows = backtest[backtest["lead"] == lead].dropna(subset="actual")
     newest = backtest[backtest["lead"] == 1].groupby("origin")["previous"].first()
-    unchanged = rows[rows["model"] == "naive"].assign(model=LAST_READING, q50=lambda own: own["origin"].map(newest))
-    rows = pd.concat([rows, unchanged])
+    rows = rows.assign(previous=rows["origin"].map(newest))
+    naive = rows[rows["model"] == "naive"]
+    rows = pd.concat([rows, naive.assign(model=LAST_READING, q50=naive["previous"])], ignore_index=True)
     errors = rows.assign(error=(rows["q50"] - rows["actual"]).abs()).pivot_table("error", "origin", "model")
     first, table = rows["model"].iloc[0], {}
     for model, own in rows.groupby("model", sort=False):
@@ -184,8 +179,7 @@ def _ingest_and_featurise(plant: Simulation, folder: Path) -> str:
 def main() -> None:
     sections = {
         "notices": notices,
-        "harder-notices": lambda: harder_notices(arguments.encoder),
-        "network-notices": lambda: notices(PAPER_MODEL),
+        "harder-notices": harder_notices,
         "renewables": lambda: renewables(arguments.data_folder),
         "gasoline": lambda: gasoline(arguments.data_folder),
         "scale": scale,
@@ -193,7 +187,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data_folder", type=Path)
     parser.add_argument("--only", action="append", choices=list(sections))
-    parser.add_argument("--encoder", action="store_true", help="also try the sentence encoder on the harder notices")
     arguments = parser.parse_args()
     for name in arguments.only or sections:
         print(f"\n== {name}")

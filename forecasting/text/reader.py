@@ -56,16 +56,16 @@ def learn_to_read(windows: Windows, table: Table) -> tuple[Reader, Columns]:
         return _NOTHING_LEARNED, _columns(table, spans, [])
 
     # Words get credit only for what the load's own past, the calendar and the other inputs leave unexplained.
-    foretold = Linear().fit(Samples(windows, table, (), None, (0.5,)), seed=0).unseen[..., 0]
+    samples = Samples(windows, table, (), None, (0.5,))
+    foretold = Linear().fit(samples, seed=0).unseen[..., 0]
     surprise = table.gap(windows.target) - table.gap(foretold)
     size = _size(table) * ~np.isnan(surprise)
     change = spans.sums(np.nan_to_num(surprise) * size) / np.maximum(spans.sums(size**2), 1e-9)
     # Errors persist, so part of a day tells more than its share.
     weight = np.sqrt(spans.sums(size > 0) / period_steps(windows.grid))
-    overlap = -(-windows.horizon // int(np.median(np.diff(windows.first))))
 
     vocabulary, vectors = Vocabulary.fit(view.documents)
-    lesson = Lesson(vectors, view, spans, change, weight, overlap)
+    lesson = Lesson(vectors, view, spans, change, weight, samples.overlap)
     # The search makes thousands of small products, and waking other threads for each takes longer than the work.
     with threadpool_limits(1, "blas"):
         learned = [found for direction in (-1, 1) if (found := learn_warning(lesson, direction))]

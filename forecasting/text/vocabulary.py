@@ -1,6 +1,5 @@
 """Documents as sparse vectors of their words, their pairs of words and their category."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -11,38 +10,27 @@ import pandas as pd
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
-from forecasting.text.encoder import SOURCE_VARIABLE, SentenceEncoder
 from forecasting.text.tokens import tokenise
 
 _MOST_TERMS = 20_000
 _PAIR_WEIGHT = 0.5  # pairs tell "not shut" from "shut", but are rarer than words and easier to memorise
 _NO_CATEGORY = "<>"  # it weighs nothing, and keeps a vocabulary from being empty
-_TERMS_SHARE = 0.15  # beside an encoder, which knows neither the site's jargon nor its categories
 
 
 @dataclass(frozen=True)
 class Vocabulary:
     terms: tuple[str, ...]
-    encoder: SentenceEncoder | None = None
 
     @classmethod
     def fit(cls, documents: pd.DataFrame) -> tuple[Self, sparse.csr_matrix]:
         """The vocabulary of these documents, and their vectors."""
         counter = CountVectorizer(analyzer=iter, max_features=_MOST_TERMS)
-        vectors, encoder = _term_vectors(documents, counter), None
-        if source := os.environ.get(SOURCE_VARIABLE):
-            encoder, meanings = SentenceEncoder.fit(source, documents["text"].tolist())
-            vectors = _joined(vectors, meanings)
-        return cls(tuple(counter.get_feature_names_out()), encoder), vectors
+        vectors = _term_vectors(documents, counter)
+        return cls(tuple(counter.get_feature_names_out())), vectors
 
     def vectors(self, documents: pd.DataFrame) -> sparse.csr_matrix:
         """(D, V) of length one, less the share of unknown terms."""
-        vectors = _term_vectors(documents, CountVectorizer(analyzer=iter, vocabulary=self.terms))
-        return _joined(vectors, self.encoder.vectors(documents["text"].tolist())) if self.encoder else vectors
-
-
-def _joined(terms: sparse.csr_matrix, meanings: np.ndarray) -> sparse.csr_matrix:
-    return sparse.hstack([np.sqrt(_TERMS_SHARE) * terms, np.sqrt(1 - _TERMS_SHARE) * meanings], format="csr")
+        return _term_vectors(documents, CountVectorizer(analyzer=iter, vocabulary=self.terms))
 
 
 def _term_vectors(documents: pd.DataFrame, counter: CountVectorizer) -> sparse.csr_matrix:
