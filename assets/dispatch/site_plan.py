@@ -20,9 +20,12 @@ from forecasting.timeline import lay_out
 
 @dataclass(frozen=True)
 class PlanOrder:
+    """A trial is not stored, and so may plan a day again that is over."""
+
     site: str
     track: str
     now: pd.Timestamp
+    is_trial: bool
 
 
 @dataclass(frozen=True)
@@ -35,9 +38,11 @@ class SitePlan:
     is_published: bool
 
 
-def plan_orders(project: Project, now: pd.Timestamp) -> list[PlanOrder]:
+def plan_orders(project: Project, now: pd.Timestamp, is_trial: bool = False) -> list[PlanOrder]:
     first_track = next(iter(project.tracks))
-    return [PlanOrder(site, plant.track or first_track, now) for site, plant in project.settings.dispatch.items()]
+    return [
+        PlanOrder(site, plant.track or first_track, now, is_trial) for site, plant in project.settings.dispatch.items()
+    ]
 
 
 def published_plan(lake: Lake, site: str, origin: pd.Timestamp) -> SitePlan | None:
@@ -61,11 +66,14 @@ def plan_site(project: Project, order: PlanOrder) -> SitePlan:
     where = "site = ? and track = ? and origin = ? and revision = ?"
     forecast = project.lake.read(FORECASTS, where, [site, issue.track, issue.origin, issue.revision])
     intervals, load = first_day(forecast, project.site(site), plant.quantile)
-    path = plant.production_plan
-    heats = read_heats(project.folder / path, plant, intervals, plant.date_format) if path else ()
-    fingerprint = hashlib.sha256(repr((plant, heats)).encode()).hexdigest()[:16]
+    published = published_plan(project.lake, site, issue.origin)
+    if published and order.now >= intervals.end and not order.is_trial:
+        return published
+    path, reading = plant.production_plan, plant.model_dump(include={"date_format", "sheet", "encoding"})
+    heats = read_heats(project.folder / path, plant, intervals, **reading) if path else ()
+    fingerprint = f"{_digest(sorted(plant.furnaces))}-{_digest((plant, heats))}"
 
-    if published := published_plan(project.lake, site, issue.origin):
+    if published:
         summary = published.summary.iloc[0]
         # People follow a plan once its day has begun, so from then on a revised forecast does not replace it.
         is_outdated = summary["revision"] < issue.revision and issue.issued_at <= intervals.start
@@ -91,13 +99,19 @@ def plan_site(project: Project, order: PlanOrder) -> SitePlan:
     return SitePlan(actions, loads, summary, is_published=False)
 
 
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:12]
+
+
 def _solve(
     problem: Problem, published: SitePlan | None, forecast_used: dict[str, object]
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     from forecasting.dispatch import held_heats, optimiser, replanning, results
 
     if published and published.summary.iloc[0][list(forecast_used)].to_dict() == forecast_used:
-        problem = replanning.with_heats_moved(problem, published.actions, published.load["load_before"].to_numpy())
+        same_furnaces = published.summary["fingerprint"].iloc[0].startswith(_digest(sorted(problem.plant.furnaces)))
+        load = published.load["load_before"].to_numpy()
+        problem = replanning.with_heats_moved(problem, published.actions, load, same_furnaces)
     problem, note = held_heats.with_heats_in_place(problem)
     plan = replanning.optimise_rest(problem, published.actions) if published else optimiser.optimise(problem)
     summary = results.summary_table(problem, plan).assign(note=note)

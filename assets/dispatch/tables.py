@@ -61,7 +61,7 @@ DISPATCH_SUMMARY = Table(
         Column("solver_gap", "DOUBLE", "No plan's peak or cost is lower by more than this share."),
         Column("variance_gap", "DOUBLE", "The same for the variance at this peak; null if the objective is cost."),
         Column("note", "VARCHAR", "A reason to doubt the plan, if there is one."),
-        Column("fingerprint", "VARCHAR", "A hash of the settings and the planned heats."),
+        Column("fingerprint", "VARCHAR", "Hashes of the furnaces' names, and of the settings with the planned heats."),
     ),
     ("site", "origin"),
 )

@@ -77,8 +77,8 @@ def quality(section: Section) -> Drawing:
 
 
 def dispatch(load: pd.DataFrame, timezone: str) -> Drawing:
-    x, first, last = days(load["time"]), *load["time"].iloc[[0, -1]]
-    axis = Axis.between(first.tz_convert(timezone), last, most_ticks=12)
+    x = days(load["time"])
+    axis = Axis.between(load["time"].min().tz_convert(timezone), load["time"].max(), most_ticks=12)
     drawing = Drawing(axis, Axis.around(load["load_before"], load["load_after"]))
     for when in "before", "after":
         drawing.line(f"level {when}", x[[0, -1]], load[f"load_{when}"].max())

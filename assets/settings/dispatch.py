@@ -15,6 +15,8 @@ class DispatchSettings(Plant, frozen=True):
         None, description="A table of heats, with the columns furnace and start, relative to the project's folder."
     )
     date_format: str | None = Field(None, description="How the production plan spells dates, such as %d/%m/%Y %H:%M.")
+    sheet: str | None = Field(None, description="The production plan's sheet, in a workbook that has several.")
+    encoding: str | None = Field(None, description="The production plan's text encoding, such as cp1252.")
     outdoor_temperature: str = Field("temperature", description="The known input, in °C, that drives the households.")
 
     @model_validator(mode="after")

@@ -44,6 +44,8 @@ def delay_limits(problem: Problem) -> DelayLimits:
         furnace = problem.plant.furnaces[heat.furnace]
         spare = (follower.start - heat.start) / MINUTE - furnace.heat_minutes - furnace.rest_minutes
         slack[index] = math.floor(spare / step + 1e-9)
+        if follower.start >= problem.intervals.end:  # a clash that remains is for the next plan to settle
+            slack[index] = max(slack[index], least[index])
         least[index + 1] = max(least[index] - slack[index], 0)
         if least[index + 1] > most[index + 1]:
             first = max(earlier for earlier in range(index + 1) if least[earlier] == 0)

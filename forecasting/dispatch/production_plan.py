@@ -20,10 +20,10 @@ from forecasting.sources.time_columns import holds_dates, stamps_from
 from forecasting.sources.timeline import dated_rows, first_instants
 
 
-def read_heats(path: Path, plant: Plant, intervals: Intervals, date_format: str | None = None) -> tuple[Heat, ...]:
+def read_heats(path: Path, plant: Plant, intervals: Intervals, **options: str | None) -> tuple[Heat, ...]:
     """The heats that bear on these intervals, sorted. Times without an offset are local."""
     try:
-        reading = Reading.of(timezone=str(intervals.start.tz), date_format=date_format)
+        reading = Reading.of(timezone=str(intervals.start.tz), **options)
         return _heats(open_table(path, reading), reading, plant, intervals)
     except InputError as error:
         raise InputError(with_keys_for_flags(error)) from None

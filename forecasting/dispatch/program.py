@@ -67,9 +67,21 @@ class Program:
         for option, value in (OPTIONS | {"time_limit": seconds, "mip_max_nodes": node_limit}).items():
             highs.setOptionValue(option, value)
         highs.passModel(
-            *(len(self.costs), len(self.limits), rows.nnz, highspy.MatrixFormat.kColwise, highspy.ObjSense.kMinimize),
-            *(self.offset, self.costs, self.lower, self.upper, self.floors, self.limits),
-            *(rows.indptr, rows.indices, rows.data, self.integer.astype(np.int32)),
+            len(self.costs),
+            len(self.limits),
+            rows.nnz,
+            int(highspy.MatrixFormat.kColwise),
+            int(highspy.ObjSense.kMinimize),
+            self.offset,
+            self.costs,
+            self.lower,
+            self.upper,
+            self.floors,
+            self.limits,
+            rows.indptr,
+            rows.indices,
+            rows.data,
+            self.integer.astype(np.int32),
         )
         if self.integer.any():
             highs.setSolution(len(start), np.arange(len(start), dtype=np.int32), start)

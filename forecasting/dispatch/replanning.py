@@ -12,11 +12,14 @@ from forecasting.dispatch.problem import Actions, Problem
 from forecasting.dispatch.results import RAISE_SET_POINTS, START_HEAT, TURN_DOWN
 
 
-def with_heats_moved(problem: Problem, earlier: pd.DataFrame, earlier_load: np.ndarray) -> Problem:
-    """The forecast was made for the earlier heats, so those that were moved or dropped since are moved in it too."""
+def with_heats_moved(problem: Problem, earlier: pd.DataFrame, earlier_load: np.ndarray, same_furnaces: bool) -> Problem:
+    """The forecast was made for the earlier heats, so those added, moved or dropped since are changed in it too.
+
+    The heats of a furnace that is only now described, or of a production plan that came late, were in it all along.
+    """
     rows = earlier[(earlier["action"] == START_HEAT) & earlier["equipment"].isin(problem.plant.furnaces)]
     then = set(map(Heat, rows["equipment"], rows["planned_start"]))
-    known = set(rows["equipment"])
+    known = set(problem.plant.furnaces if same_furnaces and then else rows["equipment"])
     now = {
         Heat(one.furnace, one.start) for one in problem.heats if one.furnace in known and one.start in problem.intervals
     }

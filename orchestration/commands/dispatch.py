@@ -29,7 +29,7 @@ def run(arguments: argparse.Namespace) -> None:
     from orchestration.plan_text import print_plan
 
     project = Project.open(arguments.project)
-    orders = plan_orders(project, pd.Timestamp.now("UTC"))
+    orders = plan_orders(project, pd.Timestamp.now("UTC"), is_trial=True)
     if not orders:
         raise InputError(
             "wattcast.toml describes no equipment. Add a [dispatch.SITE] table, as `wattcast demo` writes."

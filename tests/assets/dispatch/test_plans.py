@@ -80,6 +80,7 @@ def test_the_published_plan_stands_until_the_production_plan_changes(project):
     (project.folder / "heats.csv").write_text(HEATS.replace("16:00", "20:00"))
     fresh = plan_of_mill(project, noon)
 
+    assert plan_of_mill(project, THIRD + pd.Timedelta(days=1)).is_published
     assert published.is_published and not fresh.is_published
     assert list(fresh.actions["starts_at"][:2]) == list(published.actions["starts_at"][:2])
     moved = fresh.load["load_before"] - published.load["load_before"]

@@ -148,3 +148,8 @@ def test_heats_that_cannot_rest_name_the_constraints_in_conflict(heats, conflict
 def test_a_limit_out_of_reach_names_what_stands_in_its_way_and_the_lowest_peak():
     with pytest.raises(ImpossiblePlanError, match=r"limit_mw = 120 conflicts with the furnaces' max_delay.*139\.3 MW"):
         optimise(two_furnaces(Heat("A", at(15)), Heat("B", at(15)), limit_mw=120))
+
+
+@pytest.mark.parametrize("starts", [(85, 125), (120, 160)])
+def test_a_clash_after_the_plans_end_is_left_to_the_next_plan(starts):
+    assert not optimise(two_furnaces(*(Heat("A", at(start)) for start in starts))).actions.delays.any()

@@ -31,9 +31,17 @@ def test_a_heat_that_is_moved_or_dropped_after_the_forecast_leaves_no_trace_in_i
     moved, dropped, *kept = (heat for heat in problem.heats if heat.start in problem.intervals)
     outside = [heat for heat in problem.heats if heat.start not in problem.intervals]
     changed = replace(problem, heats=(replace(moved, start=dropped.start - (at(20) - START)), *kept, *outside))
-    forecast = with_heats_moved(changed, earlier, problem.forecast).forecast
+    forecast = with_heats_moved(changed, earlier, problem.forecast, same_furnaces=True).forecast
 
     new, *old = (
         heat_load(problem.plant.furnaces["A"], one.start, 15, 16) for one in (changed.heats[0], moved, dropped)
     )
     assert forecast == pytest.approx(problem.forecast + new - sum(old))
+
+
+@pytest.mark.parametrize("was_idle", [True, False])
+def test_an_idle_furnaces_new_heats_are_added_but_not_those_of_one_that_is_newly_described(was_idle):
+    both = random_problem(3, 16, furnaces=2)
+    first = replace(both, heats=tuple(heat for heat in both.heats if heat.furnace == "A"))
+    forecast = with_heats_moved(both, action_table(first, optimise(first)), both.forecast, was_idle).forecast
+    assert (forecast - both.forecast).max() == pytest.approx(both.plant.furnaces["B"].power_mw * was_idle)
