@@ -26,6 +26,7 @@ def minutes_in(moment):
 
 
 def random_problem(seed, intervals, furnaces, mills=0, households=False, step=15, max_delay=20, late=0, **plant):
+    plant.setdefault("time_limit_seconds", 120)  # so that a busy machine changes no result
     random = np.random.default_rng(seed)
     equipment, heats = {}, []
     for name in "ABCDEFGHIJ"[:furnaces]:
