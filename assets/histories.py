@@ -55,13 +55,15 @@ def _meters_of(project: Project, sites: Sequence[str]) -> list[str]:
 
 
 def _inputs(project: Project, audiences: list[str], stored: str) -> pd.DataFrame:
-    """Where a site has an input of its own, that takes the place of a more widely shared one of the same name."""
+    """Of inputs with one name, a known one counts before a measured one, a weather source's before a column beside
+    the load, and a site's own before a more widely shared one."""
     if not project.lake.row_count("raw_weather") + project.lake.row_count("raw_scada_inputs"):
         return empty_frame(INPUTS)
     own = [audiences[0], *_meters_of(project, audiences[:1])]
     rows = project.lake.query(
         f"select {', '.join(INPUTS)}, case when site in ({literals(own)}) then 0 "
-        f"else coalesce(list_position([{literals(audiences)}], site), {len(audiences) + 1}) end as distance "
+        f"else coalesce(list_position([{literals(audiences)}], site), {len(audiences) + 1}) end "
+        f"+ {len(audiences) + 2} * (beside_load::integer + 2 * (not known)::integer) as distance "
         f"from clean_weather where (site is null or site in ({literals(audiences)})) and {stored} "
         "order by name, time, batch, issued_at"
     )

@@ -37,8 +37,7 @@ def raw_scada(project: ProjectResource) -> Iterator[dg.MaterializeResult]:
     opened = project.open()
     report = ingest_load(opened, project.now())
     if not opened.lake.row_count(RAW_SCADA.name):
-        causes = [*report.problems, *(f"{file} is still being written." for file in report.waiting)]
-        raise InputError("\n".join(["There are no readings to forecast from.", *causes[:10]]))
+        raise InputError("\n".join(["There are no readings to forecast from.", *_troubles(report)[:10]]))
     unknown_names = publish_meters(opened)
     yield _result(project, RAW_SCADA, report)
     yield dg.MaterializeResult(
@@ -62,6 +61,10 @@ def raw_text(project: ProjectResource) -> Iterator[dg.MaterializeResult]:
     yield _result(project, RAW_TEXT, ingest_text(project.open(), project.now()))
 
 
+def _troubles(report: Report) -> list[str]:
+    return [*report.problems, *(f"{file} is still being written, or held open for writing." for file in report.waiting)]
+
+
 def _result(project: ProjectResource, table: Table, report: Report) -> dg.MaterializeResult:
     counts = {
         "files_read": report.files_read,
@@ -71,5 +74,5 @@ def _result(project: ProjectResource, table: Table, report: Report) -> dg.Materi
     return dg.MaterializeResult(
         asset_key=table.name,
         metadata=table_metadata(project.open().lake, table.name) | counts,
-        check_results=[problems_check(table.name, _READABLE, report.problems)],
+        check_results=[problems_check(table.name, _READABLE, _troubles(report))],
     )

@@ -89,6 +89,11 @@ class Intake:
             return _set_aside(record, with_keys_for_flags(error))
         except OSError as error:
             return _set_aside(record, f"{file.path}: cannot read it ({error.strerror}).")
+        except Exception as error:  # one odd file must not hold back every site's readings
+            _log.exception("Reading %s failed", file.label)
+            return _set_aside(
+                record, f"{file.path}: a bug in Wattcast stopped its reading ({error!r}). Please report it."
+            )
         if file.is_being_written():
             self.report.waiting.append(file.label)
             return None

@@ -114,12 +114,15 @@ class VersionWriter:
         return f"""
             with stored as not materialized (select * from {self._table.name} where {nearby}),
             newest as (
-                select {key}, arg_max(row({values}), batch) as said, min(batch) as first from stored group by all
+                select {key}, arg_max(row({values}), batch) as said, min(batch) as first,
+                    max(available_at) as available_at
+                from stored group by all
             ),
             own as (select {key}, file, arg_max(row({values}), batch) as said from stored group by all)
             select
                 incoming.* exclude (if_new, if_correction),
-                if(newest.first < {self._first_batch}, if_correction, if_new) as available_at,
+                if(newest.first < {self._first_batch}, greatest(if_correction, newest.available_at), if_new)
+                    as available_at,
                 $1 as batch,
                 $2 as stored_at
             from incoming

@@ -47,6 +47,8 @@ def spikes(values: np.ndarray, steps_per_day: int) -> np.ndarray:
     jumps = jumps[sizes[jumps] > _JUMP_IN_NEARBY_MOVES * np.quantile(nearby, 0.75, axis=1)]
 
     runs = _excursions(series, moves, jumps, low - span, high + span)
+    if steps_per_day == 1:  # a plant may well stop for a day or three
+        runs = runs[(series[runs.starts] < min(low - span, 0)) | (series[runs.starts] > high)]
     peaks = series[runs.starts]
     recurring = _recurring(peaks, weeks=len(series) / (7 * steps_per_day))
     return present[runs[~(recurring & (np.abs(peaks) < _HIGHEST_REAL_IN_RANGES * span))].positions()]

@@ -26,7 +26,7 @@ class CleaningRules:
     )
     stuck: bool = field(default=True, metadata={"description": "Flag a value that repeats for implausibly long."})
     shutdown_hours: float = field(
-        default=48.0,
+        default=20.0,
         metadata={"description": "A stay at zero or at standby load that lasts this long is a shutdown, not a fault."},
     )
     fill_hours: float = field(

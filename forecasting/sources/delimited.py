@@ -62,9 +62,10 @@ def _check_quotes_are_closed(table: Table, separator: str) -> None:
             raise table.error("a quotation mark is never closed, and hides the rows below it. Remove it.", last)
 
 
-def _split(head: str, separator: str, count: int) -> list[list[str]]:
+def _split(head: str, separator: str, count: int, whole: bool = False) -> list[list[str]]:
     # A cell's start is enough to tell its kind, and keeps it under the csv module's limit.
-    lines = (re.sub(r'[^",;|\t\r\n]{2000,}', "...", line) for line in io.StringIO(head, newline=None))
+    long_cell = re.compile(rf'[^",;|\t\r\n]{{{csv.field_size_limit() if whole else 2000},}}')
+    lines = (long_cell.sub("...", line) for line in io.StringIO(head, newline=None))
     rows: list[list[str]] = []
     with suppress(csv.Error):
         rows.extend(islice(csv.reader(lines, delimiter=separator), count))
@@ -131,7 +132,7 @@ def _with_ragged_rows(
         return cells
     padded = []
     for number, text in ragged.items():
-        row = next(iter(_split(text, separator, 1)), [])
+        row = next(iter(_split(text, separator, 1, whole=True)), [])
         extra = [cell for cell in row[width:] if cell.strip()]
         if extra and number > body and any(map(looks_like_date, row)) and not text.startswith("#"):
             raise _too_many_cells(source, number, extra[0], separator)

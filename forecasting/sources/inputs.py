@@ -19,8 +19,14 @@ from forecasting.sources.reading import Reading
 from forecasting.sources.repeats import latest_rows, note_on_repeats
 from forecasting.sources.stated_zones import OFFSET_KEY
 from forecasting.sources.table import Table
-from forecasting.sources.time_columns import find_time_columns, holds_counted_times, holds_dates, stamps_from
-from forecasting.sources.timeline import dated_rows, moments, place
+from forecasting.sources.time_columns import (
+    find_time_columns,
+    has_time_of_day,
+    holds_counted_times,
+    holds_dates,
+    stamps_from,
+)
+from forecasting.sources.timeline import dated_rows, moments, place, unreadable_date
 from forecasting.sources.units import bracketed_unit, without_brackets
 from forecasting.sources.weather_names import TEMPERATURES, describes_the_past_hour, in_usual_unit, input_name
 
@@ -63,7 +69,7 @@ def inputs_from_table(table: Table, reading: Reading) -> InputFile:
     variable = named(table, _VARIABLE_NAMES) if columns == [named(table, "value")] else None
 
     table, stamps = dated_rows(table, stamps_from(table, times, reading), times, columns)
-    issued_at = moments(table, issued, reading, at_day_end=True) if issued else np.full(len(table), NO_TIME)
+    issued_at = _issue_times(table, issued, reading) if issued else np.full(len(table), NO_TIME)
     keys = pd.DataFrame({"site": table.labels(site) if site else None, "issued_at": utc_times(issued_at)})
     keys["label"] = roles.row_labels(table, variable) if variable else ""
     series = keys.groupby(list(keys), dropna=False).ngroup().to_numpy()
@@ -89,6 +95,14 @@ def inputs_from_table(table: Table, reading: Reading) -> InputFile:
     )
     is_open_meteo = any(OFFSET_KEY in row for row in table.preamble) and understood.interval == "1h"
     return InputFile(table.source, _named_as_usual(table, found, reading.unit, is_open_meteo), understood, tuple(notes))
+
+
+def _issue_times(table: Table, column: str, reading: Reading) -> np.ndarray:
+    """A blank would count as always known. Among times of day, a date alone is a spreadsheet's midnight."""
+    issued_at = moments(table, column, reading, at_day_end=not has_time_of_day(table, column))
+    if (is_blank := issued_at == NO_TIME).any():
+        raise unreadable_date(table, column, "", int(np.argmax(is_blank)))
+    return issued_at
 
 
 def _named_as_usual(

@@ -11,7 +11,7 @@ from forecasting.cleaning.grid import RUN_THAT_CHANGES_THE_STEP, interval_length
 from forecasting.sources.clock import Clock, utc_times
 from forecasting.sources.dates import DAY, HOUR, MINUTE, NO_OFFSET, NO_TIME, SECOND, Stamps
 
-MONTH = 28 * DAY  # or longer
+_SHORTEST_MONTH = 28 * DAY
 _ROWS_THAT_SHOW_A_STEP = 100_000
 
 
@@ -77,7 +77,9 @@ class Placing:
             return instants
         if is_long:
             # A week "ending on the 7th" includes the 7th.
-            return self._calendar_starts(instants, step - DAY * (DAY < step < MONTH and not stamps.timed.any()))
+            return self._calendar_starts(
+                instants, step - DAY * (DAY < step < _SHORTEST_MONTH and not stamps.timed.any())
+            )
         if self.ends:
             exists = instants != NO_TIME
             instants[exists] -= interval_lengths(instants[exists], step, are_ends=True)
@@ -85,7 +87,7 @@ class Placing:
 
     def _calendar_starts(self, instants: np.ndarray, step: int) -> np.ndarray:
         local = instants + self.local.offset_at(instants)
-        if MONTH <= step <= 32 * DAY:
+        if _SHORTEST_MONTH <= step <= 32 * DAY:
             months = local.view("datetime64[us]").astype("datetime64[M]")
             first, following = (month.astype("datetime64[us]").view(np.int64) for month in (months, months + 1))
             if (following - local <= DAY).all():  # a month's last day stands for that month

@@ -46,6 +46,10 @@ def _by_unit_column(table: Table, name: str, numbers: Numbers) -> Numbers:
     unit = numbers.unit or next(filter(None, map(electrical_unit, labels.dropna().unique())), None)
     if unit is None:
         return numbers
+    for code, own in enumerate(units):
+        # Reactive power is plainly not the load, but energy taken for power would be averaged and not summed.
+        if own and own.removesuffix("h")[-1] == unit.removesuffix("h")[-1] and (labels.codes == code).any():
+            unit_factor(table, own, unit, int(np.argmax(labels.codes == code)))
     # A historian's other tags, such as temperatures, keep their own units.
     factors = np.array([*(conversion(own or unit, unit) or 1.0 for own in units), 1.0])
     return replace(numbers, values=numbers.values * factors[labels.codes], unit=unit)

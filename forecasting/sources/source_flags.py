@@ -10,11 +10,12 @@ from forecasting.sources.reading import Reading
 from forecasting.sources.table import Table
 
 _QUALITY_NAMES = "quality qualitycode qualityflag dataquality qual qc good isgood valid qualität 质量"
-_GOOD = re.compile(r"good|ok|valid|true|actual|measured|gut|a$|g$|正常", re.IGNORECASE)
+_GOOD = re.compile(r"good|ok|valid|true|actual|measured|gut|y(es)?$|a$|g$|正常", re.IGNORECASE)
 _BAD = re.compile(
     r"bad|uncertain|questionable|invalid|suspect|estimat|substitut|error|fault|fail|stale|timeout|ersatz|gestört|异常",
     re.IGNORECASE,
 )
+_BAD_WORD = re.compile(rf"(?<![a-z])(?<!no )(?:{_BAD.pattern})")
 _OPC_GOOD = {str(code) for code in range(192, 220)}
 
 
@@ -42,8 +43,8 @@ def flagged_rows(table: Table, name: str | None, reading: Reading) -> tuple[np.n
     if good:
         accepted = {word.lower() for word in good} | (_OPC_GOOD if "192" in good else set())
         is_bad = [value not in accepted for value in values]
-    elif bare(name) in _QUALITY_NAMES.split() and (any(map(_GOOD.match, values)) or "false" in values):
+    elif bare(name) in _QUALITY_NAMES.split() and (any(map(_GOOD.match, values)) or {"false", "no", "n"} & set(values)):
         is_bad = [not _GOOD.match(value) for value in values]
     else:
-        is_bad = [bool(_BAD.search(value)) for value in values]
+        is_bad = [bool(_BAD_WORD.search(value)) for value in values]
     return np.array([*is_bad, False])[labels.codes], good

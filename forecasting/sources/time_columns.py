@@ -20,7 +20,7 @@ from forecasting.sources.numbered_times import (
 )
 from forecasting.sources.reading import Reading
 from forecasting.sources.shapes import shape_of
-from forecasting.sources.stated_zones import UTC_IN_NAME, ZONE_NAMES
+from forecasting.sources.stated_zones import UTC_IN_NAME, ZONE_NAMES, stated_clock
 from forecasting.sources.table import Table, as_text, is_number, is_text
 from forecasting.sources.zones import abbreviation_seconds
 
@@ -153,7 +153,9 @@ def stamps_from(table: Table, columns: Sequence[str], reading: Reading) -> Stamp
     if counters or decimals or (spelled and _holds_clocks(table, others[0])):
         text = _each_row_dated(text, table.text(others[0]))
     stamps = read_stamps(table, _joined([text, *spelled], " "), reading)
-    return with_counts(table, stamps, counters, reading) if counters else stamps
+    if not counters:
+        return stamps
+    return with_counts(table, stamps, counters, reading.completed(clock=reading.clock or stated_clock(table, columns)))
 
 
 def _joined(columns: list[pa.ChunkedArray], separator: str) -> pa.ChunkedArray:

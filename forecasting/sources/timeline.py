@@ -209,6 +209,9 @@ def moments(table: Table, column: str, reading: Reading, at_day_end: bool) -> np
     instants = stamps.wall.copy()
     if dated.any():
         stamps = stamps[dated]
+        is_plain = pa.types.is_timestamp(table.cells[column].type) and (stamps.offset == NO_OFFSET).all()
+        if is_plain and not (stamps.wall % DAY).any():  # dates, which pandas and parquet keep as midnights
+            stamps = replace(stamps, timed=~stamps.timed)
         stamps = replace(stamps, wall=stamps.wall + DAY * (at_day_end & ~stamps.timed))
         instants[dated] = first_instants(table.keep(dated), [column], stamps, reading)
     return instants

@@ -19,6 +19,7 @@ _ALIASES = {
 TEMPERATURES = ("temperature", "temperature_max", "temperature_min")
 _NAMES = {alias: name for name, aliases in _ALIASES.items() for alias in aliases.split()}
 _TO_METRES_A_SECOND = {"km/h": 1 / 3.6, "kmh": 1 / 3.6, "kph": 1 / 3.6, "mph": 0.44704, "mp/h": 0.44704, "kn": 0.514444}
+_TO_METRES_A_SECOND |= {"km/hr": 1 / 3.6} | dict.fromkeys(("kt", "kts", "knots"), 0.514444)
 
 
 def input_name(column: str) -> str:
@@ -26,12 +27,14 @@ def input_name(column: str) -> str:
 
 
 def in_usual_unit(name: str, values: np.ndarray, unit: str) -> np.ndarray:
-    """Temperatures in °C, and wind speeds in m/s."""
+    """Temperatures in °C, precipitation in mm, and wind speeds in m/s."""
     unit = unit.lower().replace(" ", "")
-    if unit in ("°f", "℉", "degf") or (unit == "f" and name.startswith("temperature")):
+    if unit in ("°f", "℉", "degf", "fahrenheit") or (unit == "f" and name.startswith("temperature")):
         return (values - 32) / 1.8
-    if unit == "k" and name.startswith("temperature"):
+    if unit in ("k", "kelvin") and name.startswith("temperature"):
         return values - 273.15
+    if unit in ("in", "inch", "inches") and name == "precipitation":
+        return values * 25.4
     return values * _TO_METRES_A_SECOND.get(unit, 1.0) if "wind" in name.lower() else values
 
 

@@ -7,5 +7,5 @@ with newest as (
 select forecasts.*, timezone(sites.timezone, forecasts.time) as local_time, sites.unit
 from {{ source('forecasts') }} as forecasts
 join newest using (site, track, origin, revision)
-left join {{ source('sites') }} as sites using (site)
+join {{ source('sites') }} as sites using (site)
 order by site, track, time

@@ -128,3 +128,14 @@ def test_a_site_gets_its_own_input_else_its_stations_else_the_shared_one(tmp_pat
     ingest(project, "2024-01-11")
     means = {site: load_history(project, site).inputs.groupby("name")["value"].mean().to_dict() for site in "ab"}
     assert means == {"a": {"humidity": 50, "temperature": 1}, "b": {"humidity": 50, "temperature": 2}}
+
+
+def test_an_early_correction_wins_and_a_measured_column_does_not_displace_the_weather_forecast(tmp_path):
+    project = make_project(tmp_path, LOAD + 'delay = "6h"\n[[weather]]\nfiles = "forecast.csv"')
+    drop(project, "forecast.csv", meter()[["time"]].assign(temperature=1))
+    for level, now in ((0, "2024-01-11"), (100, "2024-01-11 01:00")):
+        drop(project, "load/a.csv", meter(level=level).assign(temperature=30))
+        ingest(project, now)
+    history = load_history(project, "load")
+    assert seen(history, "2024-01-12").tolist() == meter()["load"].tolist()
+    assert set(history.inputs["value"]) == {1}

@@ -190,3 +190,12 @@ def test_quarterly_readings_are_refused_by_their_step():
     readings = pd.DataFrame({"time": times, "reading": 1.0, "flagged": False, "available_at": times})
     with pytest.raises(InputError, match=r"every 9\d days, and the longest step is a month"):
         clean(readings, "UTC", CleaningRules())
+
+
+@pytest.mark.parametrize(("step", "stop", "level"), [("h", slice(700, 724), 0), ("D", slice(700, 702), 10)])
+def test_a_stop_of_a_day_or_two_is_load(step, stop, level):
+    times = pd.date_range("2020-01-01", periods=1000, freq=step, tz="UTC")
+    values = np.random.default_rng(0).normal(100, 2, 1000)
+    values[stop] = level
+    readings = pd.DataFrame({"time": times, "reading": values, "flagged": False, "available_at": times})
+    assert set(clean(readings, "UTC", CleaningRules())["quality"]) == {"ok"}

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from forecasting.errors import InputError
-from forecasting.sources import Reading, read_inputs
+from forecasting.sources import Reading, inputs_from_frame, read_inputs
 
 
 @pytest.fixture
@@ -98,3 +98,13 @@ def test_a_time_of_issue_may_be_an_epoch(weather):
 def test_a_time_of_issue_is_not_taken_for_the_time_that_is_forecast(weather, content, remedy):
     with pytest.raises(InputError, match=remedy):
         weather(content)
+
+
+def test_a_blank_time_of_issue_is_not_taken_for_always(weather):
+    with pytest.raises(InputError, match="row 3: column 'issued_at' is empty"):
+        weather("issued_at,day,tonnes\n2024-01-13 06:00,2024-01-14,1\n,2024-01-15,3\n")
+
+
+def test_a_typed_date_of_issue_counts_from_the_end_of_its_day():
+    frame = pd.DataFrame({"issued_at": [pd.Timestamp("2024-01-13")], "day": ["2024-01-14"], "tonnes": [1]})
+    assert inputs_from_frame(frame, Reading(timezone="UTC")).inputs["issued_at"][0] == pd.Timestamp("2024-01-14T00Z")

@@ -50,6 +50,7 @@ def test_a_column_is_found_whatever_its_case_spacing_or_unit(read):
         ("time,load [MW]\n2024-03-15,1\n", {"load": "load [kW]"}, r"no column 'load \[kW\]'"),
         ("time,a,b\n2024-03-15,1,2\n", {}, "which column is the load. Set --load to one of 'a', 'b'"),
         ("time,load,load\n2024-03-15,1,2\n", {"load": "load"}, "'load #2', 'load #3'"),
+        ("day,load,unit\n2024-03-15,1,kW\n2024-03-16,2,kWh\n", {}, "row 3: a value in kWh stands among"),
         ("name,load\nmain,1\n", {}, "no column of dates.*--time"),
         ("time,load\n2024-03-15,n/a\n", {}, "holds no numbers"),
         ("time,load\n2024-03-15,1,5\n2024-03-16,2,5\n", {}, "row 2: '5' lies beyond the header"),
@@ -108,6 +109,8 @@ def test_a_historians_rows_keep_their_own_times_and_flags(read):
         ("quality", [192, 216, 0], [False, False, True]),
         ("quality", [0, 0, 3], [False, False, True]),
         ("status", ["OK", "estimated", ""], [False, True, False]),
+        ("valid", ["Yes", "No", "Y"], [False, True, False]),
+        ("status", ["OK", "No error", "Comm error"], [False, False, True]),
         ("status", ["running", "stopped", "running"], [False, False, False]),
     ],
 )
