@@ -41,8 +41,12 @@ def study_from(arguments: argparse.Namespace) -> "Study":
     local = companion_reading(arguments, load.reading.timezone)
     weather = read_inputs(arguments.weather, local) if arguments.weather else None
     text = read_documents(arguments.text, local) if arguments.text else None
-    for file in filter(None, (load, weather, text)):
-        print(file.describe(), end="\n\n")
+    print(
+        *filter(None, [load.describe(), weather and weather.describe(), text and text.describe()]),
+        "",
+        sep="\n\n",
+        end="",
+    )
     return Study.of(load, track, arguments.country, arguments.subdivision, weather, text)
 
 

@@ -28,7 +28,7 @@ class Calibration:
         gaps = _as_gaps(samples.table, unseen)
         errors = samples.gap - _median(samples, gaps)
         usable = ~np.isnan(errors)
-        origins, lead_errors = np.count_nonzero(usable.any(axis=1)), _lead_errors(samples, errors)
+        origins, lead_errors = int(usable.any(axis=1).sum()), _lead_errors(samples, errors)
         shared, own = _signs(samples, gaps, lead_errors)
         rows = np.random.default_rng(seed).permutation(np.flatnonzero(usable))[:_MAX_ROWS]
         errors, shared, own = errors.ravel()[rows], *(part.reshape(errors.size, -1)[rows] for part in (shared, own))

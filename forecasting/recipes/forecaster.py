@@ -56,7 +56,7 @@ class Forecaster:
         if timeline.origin < self.cutoff:
             raise ValueError(f"A model trained up to {self.cutoff} has seen the future of {timeline.origin}.")
         earlier = recent_origins(timeline)
-        unseen = np.count_nonzero(earlier >= self.cutoff)
+        unseen = int((earlier >= self.cutoff).sum())
         # A level shift shows even on origins that the model trained on, since it learns little from a few days.
         origins = earlier[-max(unseen, _SHIFT_ORIGINS) :].append(pd.DatetimeIndex([timeline.origin]))
         samples = self._samples(Windows(timeline, origins))
@@ -68,7 +68,7 @@ class Forecaster:
             table.to_load(blend.apply(members, levels))[-1],
             {name: table.to_load(gaps)[-1] for name, gaps in zip(names, members, strict=True)},
             blend,
-            int(unseen),
+            unseen,
         )
 
     def medians(self, windows: Windows) -> np.ndarray:
