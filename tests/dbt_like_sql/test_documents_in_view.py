@@ -1,4 +1,6 @@
 import json
+import re
+from pathlib import Path
 
 import pandas as pd
 
@@ -9,6 +11,7 @@ from forecasting.text.in_view import documents_in_view
 from forecasting.track import Track
 from tests.forecasting.text.builders import at, documents, steady_history, windows_with
 
+PAGE = Path(__file__).parents[2] / "docs" / "text.md"
 NOTICES = [
     {"published_at": "2024-10-09 12:00", "text": "明天停产", "effective_from": "2024-10-10 06:00"},
     {"published_at": "2024-10-10 01:00", "text": "It's late"},
@@ -41,3 +44,5 @@ def test_each_revision_lists_the_documents_that_it_had_and_a_fallback_none(tmp_p
         [1, "It's late", at("2024-10-10"), at("2024-10-11")],
         [1, "明天停产", at("2024-10-10 06:00"), at("2024-10-11")],
     ]
+    [documented] = re.findall(r"```sql\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL)
+    assert lake.query(documented)["text"].tolist() == ["明天停产"]
