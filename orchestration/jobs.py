@@ -34,5 +34,8 @@ def build_jobs(groups: set[str], project_tag: str) -> list[Any]:
 
 
 def run_config(demand: str | None = None, wait_for_late_data: bool = False) -> dict[str, Any]:
-    ops = {"features": {"demand": demand}, "forecasts": {"wait_for_late_data": wait_for_late_data}}
+    ops: dict[str, dict[str, Any]] = {
+        "features": {"demand": demand},
+        "forecasts": {"wait_for_late_data": wait_for_late_data},
+    }
     return {"ops": {name: {"config": config} for name, config in ops.items() if any(config.values())}}

@@ -106,7 +106,7 @@ def _climb_down(
     """The forecast, its checks, the model that made it, and why the champion could not."""
     track, champion, failure = project.tracks[order.track], order.champion, None
     levels = configured_recipes(project)[0].levels
-    obstacle = order.obstacle or (champion and champion.obstacle(project.folder, track))
+    obstacle = order.obstacle or (champion.obstacle(project.folder, track) if champion else None)
     if champion and not obstacle:
         result = attempt(partial(_issue_from_champion, project, history, origin, as_of, levels), champion)
         if not isinstance(result, Failure):

@@ -55,7 +55,7 @@ class Registry:
         if not self._client.search_registered_models(f"name = '{name}'"):
             self._client.create_registered_model(name, {"site": model.site, "track": model.track})
         elif found := self._client.search_model_versions(f"name = '{name}' and tags.`{_MODEL_TAG}` = '{identity}'"):
-            return found[0].run_id, int(found[0].version)
+            return str(found[0].run_id), int(found[0].version)
         for cut_off in self._client.search_runs([self.experiment_id], f"tags.`{_MODEL_TAG}` = '{identity}'"):
             self._client.delete_run(cut_off.info.run_id)
         tags = {
@@ -79,7 +79,7 @@ class Registry:
     def remove(self, name: str, mlflow_version: int) -> None:
         """The run stays, with its scores. On a server, `mlflow gc` frees the model's files."""
         for found in self._client.search_model_versions(f"name = '{name}' and version_number = {mlflow_version}"):
-            model_id = found.source.removeprefix("models:/")
+            model_id = str(found.source).removeprefix("models:/")
             shutil.rmtree(self._project.folder / location.ARTIFACTS / "models" / model_id, ignore_errors=True)
             self._client.delete_model_version(name, str(mlflow_version))
             self._client.delete_logged_model(model_id)

@@ -78,7 +78,7 @@ def decompose(project: Project, candidate: Candidate) -> pd.DataFrame:
     components = stages.decompose(recipe, *_load_stages(project, candidate, "selection"))
     path = candidate.stage_path("components")
     store.save(components, project.folder / path)
-    if components.decomposition is None:
+    if components.decomposition is None or components.values is None:
         return pd.DataFrame()
     variances = components.values.var(axis=2).mean(axis=0)
     shares = pd.DataFrame({"component": range(len(variances)), "variance_share": variances / (variances.sum() or 1)})
@@ -143,4 +143,4 @@ def _scores(validation: pd.DataFrame) -> dict[str, float]:
 
 def _load_stages(project: Project, candidate: Candidate, *names: str) -> list:
     """The features, and then the named stages."""
-    return [storage.load(project.folder / path) for path in (candidate.path, *map(candidate.stage_path, names))]
+    return [storage.load(project.folder / path) for path in (Path(candidate.path), *map(candidate.stage_path, names))]

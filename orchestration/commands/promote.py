@@ -42,7 +42,8 @@ def run(arguments: argparse.Namespace) -> int:
     from dbt_like_sql.lake.catalog import publish_catalog
 
     project = Project.open(arguments.project)
-    keys, refusals = _select(project, arguments.site, arguments.track), []
+    keys = _select(project, arguments.site, arguments.track)
+    refusals: list[str] = []
     if arguments.pin is not None or arguments.unpin or arguments.rollback:
         if not (arguments.site or arguments.all):
             raise InputError("Name a site, or give --all.")
