@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 import dagster as dg
+import pandas as pd
 
 from assets.ingestion.inputs import ingest_inputs
-from assets.ingestion.intake import Report
+from assets.ingestion.intake import Report, ingestion_time
 from assets.ingestion.load import ingest_load
 from assets.ingestion.meters import publish_meters
 from assets.ingestion.tables import METERS, RAW_SCADA, RAW_SCADA_INPUTS, RAW_TEXT, RAW_WEATHER
@@ -35,7 +36,7 @@ def _readable(table: Table) -> dg.AssetCheckSpec:
 )
 def raw_scada(project: ProjectResource) -> Iterator[dg.MaterializeResult]:
     opened = project.open()
-    report = ingest_load(opened, project.now())
+    report = ingest_load(opened, _now(project))
     if not opened.lake.row_count(RAW_SCADA.name):
         raise InputError("\n".join(["There are no readings to forecast from.", *_troubles(report)[:10]]))
     unknown_names = publish_meters(opened)
@@ -53,12 +54,16 @@ def raw_scada(project: ProjectResource) -> Iterator[dg.MaterializeResult]:
 # Open-Meteo is asked for the weather since the first reading.
 @dg.multi_asset(specs=[table_spec(RAW_WEATHER, [RAW_SCADA.name], "raw")], check_specs=[_readable(RAW_WEATHER)])
 def raw_weather(project: ProjectResource) -> Iterator[dg.MaterializeResult]:
-    yield _result(project, RAW_WEATHER, ingest_inputs(project.open(), project.now()))
+    yield _result(project, RAW_WEATHER, ingest_inputs(project.open(), _now(project)))
 
 
 @dg.multi_asset(specs=[table_spec(RAW_TEXT, group_name="raw")], check_specs=[_readable(RAW_TEXT)])
 def raw_text(project: ProjectResource) -> Iterator[dg.MaterializeResult]:
-    yield _result(project, RAW_TEXT, ingest_text(project.open(), project.now()))
+    yield _result(project, RAW_TEXT, ingest_text(project.open(), _now(project)))
+
+
+def _now(project: ProjectResource) -> pd.Timestamp:
+    return ingestion_time(project.open(), project.now(), by_clock=not project.as_of)
 
 
 def _troubles(report: Report) -> list[str]:

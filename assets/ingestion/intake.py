@@ -14,7 +14,7 @@ from assets.project import Project
 from forecasting.errors import InputError
 from forecasting.sources.reading import with_keys_for_flags
 
-_LATEST_RUN = "latest_ingestion"
+_LATEST_RUN, _IS_LIVE = "latest_ingestion", "has_ingested_by_the_clock"
 _INSTANT = pd.Timedelta(microseconds=1)
 _log = logging.getLogger(__name__)
 
@@ -43,6 +43,15 @@ class Content:
     frames: Sequence[pd.DataFrame]
     times: pd.Series
     store: Callable[[Delivery], None]
+
+
+def ingestion_time(project: Project, now: pd.Timestamp, by_clock: bool) -> pd.Timestamp:
+    """Once a project has run by the clock, its files really arrive, and no as-of time may date them back."""
+    if project.lake.bookmark(_IS_LIVE):
+        return now if by_clock else pd.Timestamp.now("UTC").as_unit("us")
+    if by_clock:
+        project.lake.set_bookmark(_IS_LIVE, True)
+    return now
 
 
 class Intake:

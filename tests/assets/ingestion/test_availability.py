@@ -1,8 +1,11 @@
 """What a forecast issued at some moment gets to see."""
 
+import dagster as dg
 import pandas as pd
 
 from assets.histories import load_history
+from assets.raw import raw_weather
+from assets.resource import ProjectResource
 from tests.assets.projects import LOAD, drop, ingest, make_project, meter, seen, utc
 
 PLANS = LOAD + '[[plans]]\nfiles = "plans/*.csv"\n'
@@ -85,6 +88,18 @@ def test_a_plan_overwritten_with_what_really_ran_is_seen_as_it_stood_even_by_the
     history = load_history(project, "load")
     tonnes = [set(seen(history, moment, "inputs", "value")) for moment in ("2024-01-08", "2024-01-11", "2024-01-12")]
     assert tonnes == [{10}, {10}, {4}]
+
+
+def test_an_as_of_run_does_not_date_back_a_file_that_came_while_a_live_project_was_down(tmp_path):
+    project = make_project(tmp_path, PLANS)
+    drop(project, "plans/plan.csv", plan(10))
+    dg.materialize([raw_weather], resources={"project": ProjectResource(folder=str(tmp_path))})
+    while_down = pd.Timestamp.now("UTC")
+    came = drop(project, "plans/plan.csv", plan(4)).stat().st_mtime_ns // 1000 * 1000
+    resource = ProjectResource(folder=str(tmp_path), as_of=while_down.isoformat())
+    dg.materialize([raw_weather], resources={"project": resource})
+    [available] = project.lake.query("select distinct available_at from raw_weather where value = 4")["available_at"]
+    assert available == pd.Timestamp(came, tz="UTC") > while_down
 
 
 def test_a_weather_run_counts_from_its_issue_time_and_a_measurement_from_its_end(tmp_path):
