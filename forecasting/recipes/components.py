@@ -1,5 +1,6 @@
 """The third stage: each origin's own trailing window, split into components."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,6 +19,7 @@ from forecasting.decomposition import (
     Whales,
     tune_vmd,
 )
+from forecasting.decomposition.minimisers import Minimiser
 from forecasting.errors import InputError
 from forecasting.features.profiles import or_else
 from forecasting.models.arima import choose_terms
@@ -29,7 +31,7 @@ from forecasting.recipes.selection import Selection
 from forecasting.windows import Windows
 
 _FELT = ("temperature", "humidity", "wind_speed")
-_TUNERS = {"lemmings": Lemmings, "whales": Whales}
+_TUNERS: dict[str, Callable[[int], Minimiser]] = {"lemmings": Lemmings, "whales": Whales}
 _TUNED_ON = 4  # windows
 
 
