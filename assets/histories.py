@@ -23,12 +23,13 @@ def load_history(project: Project, site: str, stored_by: pd.Timestamp | None = N
     if not (meters := _meters_of(project, [site])):
         known = site_names(project)
         raise InputError(f"There is no site {site!r}. Choose from: {', '.join(known[:20]) or 'none yet'}.")
-    stored = "true" if stored_by is None else f"stored_at <= {literal(stored_by.isoformat())}::timestamptz"
+    until = f"{literal('infinity' if stored_by is None else stored_by.isoformat())}::timestamptz"
+    stored = "true" if stored_by is None else f"stored_at <= {until}"
     groups = [group for group, members in project.settings.groups.items() if site in members]
     # From the most specific to the least; rows that name no site are for all.
     audiences = list(dict.fromkeys(filter(None, (site, *meters, project.site_settings(site).station, *groups))))
     [(_, readings)] = readings_by_site(project, [site], stored)
-    inputs, documents = _inputs(project, audiences, stored), _documents(project, audiences, stored)
+    inputs, documents = _inputs(project, audiences, stored), _documents(project, audiences, until)
     return History(project.site(site), readings, inputs, documents, project.cleaning(site))
 
 
@@ -73,10 +74,11 @@ def _inputs(project: Project, audiences: list[str], stored: str) -> pd.DataFrame
     return rows[distance == distance.groupby(rows["name"]).transform("min")].reset_index(drop=True)
 
 
-def _documents(project: Project, audiences: list[str], stored: str) -> pd.DataFrame:
+def _documents(project: Project, audiences: list[str], stored_by: str) -> pd.DataFrame:
     if not project.lake.row_count("raw_text"):
         return empty_frame(DOCUMENTS)
     return project.lake.query(
-        f"select {', '.join(DOCUMENTS)} from clean_text "
-        f"where (site is null or site in ({literals(audiences)})) and {stored} order by published_at, document_id"
+        f"select {', '.join(DOCUMENTS)}, if(withdrawal_stored_at <= {stored_by}, withdrawn_at, null) as withdrawn_at "
+        f"from clean_text where (site is null or site in ({literals(audiences)})) and stored_at <= {stored_by} "
+        "order by published_at, document_id, batch"
     )

@@ -34,6 +34,7 @@ class History:
     `reading` is in the site's unit, after any meter multiplier. `flagged` means that the source, or an
     excluded period, marks it as bad. An input is `known` ahead or only observed, and an empty
     `available_at` means that it was always there. `companions` are the sites that a joint recipe also learns.
+    A project's documents also have `withdrawn_at`, from when an edited or cancelled one bears on no forecast.
     """
 
     site: Site

@@ -54,12 +54,17 @@ def date_series(
     return rows.assign(if_new=if_new, if_correction=arrived)
 
 
-def date_documents(documents: pd.DataFrame, is_first_import: bool, received: pd.Timestamp) -> pd.DataFrame:
-    """A notice that turns up later, or is edited, was not there when it says that it was."""
+def date_documents(
+    documents: pd.DataFrame, is_first_import: bool, received: pd.Timestamp, held: pd.Series
+) -> pd.DataFrame:
+    """A notice that turns up later, or is edited, was not there when it says that it was.
+
+    `held` are the publication times that its file had before: what appears among those is an edit, however old.
+    """
     published = documents["published_at"]
-    imported = is_first_import | (published < received - ARCHIVE_AGE) | (published > received)
-    available = published.where(imported, received)
-    return documents.assign(if_new=available, if_correction=available)
+    is_archive = (published < received - ARCHIVE_AGE) & ~published.between(held.min(), held.max())
+    arrived = published.where(published > received, received)
+    return documents.assign(if_new=published.where(is_first_import | is_archive, arrived), if_correction=arrived)
 
 
 def _is_imported(times: pd.DatetimeIndex, stored: Period | None, received: pd.Timestamp) -> np.ndarray:

@@ -65,7 +65,8 @@ class Intake:
         self.received = max(now, self._earliest)
         project.lake.set_bookmark(_LATEST_RUN, runs | {table: max(now, pd.Timestamp(runs.get(table, now))).isoformat()})
 
-    def take_files(self, read: Callable[[SourceFile], Content]) -> None:
+    def take_files(self, read: Callable[[SourceFile], Content]) -> set[str]:
+        """Returns the labels of all the files that are there."""
         files, unmatched = list_files(self._project, self._table)
         self.report.problems += [
             f"No file matches {pattern!r}. Check `files` in wattcast.toml." for pattern in unmatched
@@ -76,6 +77,7 @@ class Intake:
         records = [record for file in due if (record := self._take(file, read))]
         self.report.problems += [record.problem for record in records if record.problem]
         self._project.lake.upsert(SOURCE_FILES, pd.DataFrame(records))
+        return {file.label for file in files}
 
     def _take(self, file: SourceFile, read: Callable[[SourceFile], Content]) -> FileRecord | None:
         if file.is_being_written():

@@ -43,7 +43,7 @@ RAW_WEATHER = Table("raw_weather", "Every version of the weather and of producti
 
 RAW_TEXT = Table(
     "raw_text",
-    "Notices and news, as received.",
+    "Notices and news, as received, and a further row for each withdrawal.",
     (
         _AUDIENCE,
         Column("document_id", "VARCHAR", "A hash of its site, dates and words."),
@@ -52,9 +52,21 @@ RAW_TEXT = Table(
         Column("category", "VARCHAR", "Its kind, if the source says."),
         Column("effective_from", "TIMESTAMPTZ", "The start of the period that it is about, if the source says."),
         Column("effective_to", "TIMESTAMPTZ", "The first instant after that period."),
+        Column("withdrawn", "BOOLEAN", "True if the row records that the document was edited or cancelled."),
         *_ARRIVAL,
     ),
-    ("document_id",),
+    ("document_id", "batch"),
+)
+
+LISTED_TEXT = Table(
+    "listed_text",
+    "The documents that each file held when it was last read.",
+    (
+        Column("file", "VARCHAR", "The file, as in source_files."),
+        Column("document_id", "VARCHAR", "The document, as in raw_text."),
+        Column("published_at", "TIMESTAMPTZ", "When it was published."),
+    ),
+    ("file", "document_id"),
 )
 
 SOURCE_FILES = Table(

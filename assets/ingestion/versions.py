@@ -108,9 +108,10 @@ class VersionWriter:
 
     def _new_versions(self, nearby: str) -> str:
         """A row is not new if it equals the newest version, nor if its own file said the same before: a growing
-        export must not undo a correction that came in another file."""
+        export must not undo a correction that came in another file. A withdrawn notice does come back that way."""
         key, values = identifiers(self._key), identifiers(self._values)
         said = self._said
+        is_new_to_its_file = f"{said} is distinct from own.said" if "time" in self._key else "true"
         return f"""
             with stored as not materialized (select * from {self._table.name} where {nearby}),
             newest as (
@@ -128,5 +129,5 @@ class VersionWriter:
             from incoming
             left join newest on {self._same_key("newest")}
             left join own on {self._same_key("own")} and incoming.file = own.file
-            where {said} is distinct from newest.said and {said} is distinct from own.said
+            where {said} is distinct from newest.said and {is_new_to_its_file}
         """

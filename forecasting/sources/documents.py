@@ -21,7 +21,7 @@ from forecasting.sources.table import Table, counted
 from forecasting.sources.timeline import moments, unreadable_date
 
 MAX_DOCUMENT_BYTES = 100_000
-_PROSE = (".md", ".markdown", ".txt")
+PROSE_ENDINGS = (".md", ".markdown", ".txt")
 _TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet", ".xlsx", ".xls", ".gz")
 _FIELDS = {
     "published_at": "publishedat published publicationdate issuedat date time timestamp datetime datum 发布时间 日期",
@@ -60,8 +60,8 @@ def read_documents(path: Path | str, reading: Reading | None = None) -> Document
         visible = (
             file for file in path.rglob("*") if not any(part[0] in ".~" for part in file.relative_to(path).parts)
         )
-        files = sorted(file for file in visible if file.suffix.lower() in _PROSE + _TABLES and file.is_file())
-    prose = [file for file in files if file.suffix.lower() in _PROSE and file.is_file() and not _is_table(file)]
+        files = sorted(file for file in visible if file.suffix.lower() in PROSE_ENDINGS + _TABLES and file.is_file())
+    prose = [file for file in files if file.suffix.lower() in PROSE_ENDINGS and file.is_file() and not _is_table(file)]
     tables = [(open_table(file, reading), reading) for file in sorted(set(files) - set(prose))]
     if prose or not tables:
         tables.append(

@@ -1,6 +1,7 @@
 """The one rule for which documents a forecast may read, and which of its steps each bears on.
 
-A document is in view once it is both published and available. A period is a local day or, for longer steps, a step.
+A document is in view once it is both published and available, and until it is withdrawn.
+A period is a local day or, for longer steps, a step.
 A dated document bears on the steps that overlap its effective dates: from publication if it gives no start, and for
 one period if it gives no end. Any other bears on the period in which it was published and on the `REACH` after it.
 """
@@ -40,11 +41,17 @@ def view_of(windows: Windows, lag: int = 0) -> View:
     document, first, end, age = _stretches(documents, windows.grid, lag)
     arrived = np.maximum(microseconds(documents["published_at"]), microseconds(documents["available_at"]))
     # Origins are in order, so those that see a stretch are a run of neighbours.
+    issued = microseconds(windows.issued_at)
     low = np.maximum(
-        np.searchsorted(microseconds(windows.issued_at), arrived[document]),
+        np.searchsorted(issued, arrived[document]),
         np.searchsorted(windows.first + windows.horizon, first, side="right"),
     )
-    counts = np.maximum(np.searchsorted(windows.first, end) - low, 0) * (end > first)
+    high = np.searchsorted(windows.first, end)
+    if "withdrawn_at" in documents:
+        withdrawn = documents["withdrawn_at"]
+        in_force = np.where(withdrawn.isna(), len(issued), np.searchsorted(issued, microseconds(withdrawn)))
+        high = np.minimum(high, in_force[document])
+    counts = np.maximum(high - low, 0) * (end > first)
     stretch = np.repeat(np.arange(len(counts)), counts)
     origin = np.arange(len(stretch)) + (low - np.cumsum(counts) + counts)[stretch]
     start, stop = (np.clip(edge[stretch] - windows.first[origin], 0, windows.horizon) for edge in (first, end))

@@ -1,4 +1,4 @@
-description: Each document once, as plain text. Forecasts read this.
-grain: [document_id]
+description: Each document as plain text; once, unless it was withdrawn and came back. Forecasts read this.
+grain: [document_id, batch]
 tests:
   not_seen_before_published: available_at >= published_at

@@ -15,4 +15,6 @@ with listed as (
 
 select listed.*, documents.published_at, documents.category, documents.text
 from listed
-left join {{ ref('clean_text') }} as documents using (document_id)
+left join (
+    select distinct on (document_id) * from {{ ref('clean_text') }} order by document_id, available_at desc
+) as documents using (document_id)
