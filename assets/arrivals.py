@@ -4,6 +4,7 @@ import pandas as pd
 
 from assets.settings.operation import LateData
 from forecasting.cleaning import native_step
+from forecasting.cleaning.grid import RUN_THAT_CHANGES_THE_STEP
 from forecasting.grid import Grid
 from forecasting.history import History
 
@@ -18,7 +19,8 @@ def expected_through(grid: Grid, origin: pd.Timestamp) -> pd.Timestamp:
 def arrivals(history: History, grid: Grid, origins: pd.DatetimeIndex) -> list[pd.Timestamp | None]:
     """For each origin, when the newest readings that it expects first arrived; None if they have not."""
     times, available = history.readings["time"], history.readings["available_at"]
-    slack = max(native_step(times), TOLERANCE)
+    newest = times.drop_duplicates().nlargest(RUN_THAT_CHANGES_THE_STEP)
+    slack = max(native_step(times), native_step(newest), TOLERANCE)
     found = (available[times.between(expected_through(grid, o) - slack, o, "left")].min() for o in origins)
     return [None if pd.isna(arrival) else arrival for arrival in found]
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from forecasting.cleaning import interval_ends, native_step
+from forecasting.cleaning import interval_ends, native_step, reading_ends
 from forecasting.errors import InputError
 from forecasting.history import DOCUMENTS, INPUTS, History
 from forecasting.site import Site
@@ -26,10 +26,8 @@ def histories_of(
         own = inputs.get(name, load.inputs.iloc[:0])
         # A logger's clock may run some seconds late.
         read_at, observed_at = (
-            track.arrivals(
-                interval_ends(pd.DatetimeIndex(rows["time"]), step, place.timezone).floor("min"), place.timezone
-            )
-            for rows in (readings, own)
+            track.arrivals(ends(pd.DatetimeIndex(rows["time"]), step, place.timezone).floor("min"), place.timezone)
+            for rows, ends in ((readings, reading_ends), (own, interval_ends))
         )
         own = own.assign(available_at=observed_at.where(~own["known"].to_numpy()))
         if weather:

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from forecasting.cleaning import interval_ends, native_step
+from forecasting.cleaning import native_step, reading_ends
 from forecasting.track import Span
 
 # No feed runs this late. Such rows are an archive that someone has loaded, and would have been there in their time.
@@ -39,7 +39,7 @@ def date_series(
         own = times[positions]
         step = native_step(own) if own[:_FEWEST_TO_SHOW_A_STEP].nunique() == _FEWEST_TO_SHOW_A_STEP else stated_step
         if step is not None:
-            ends[positions] = interval_ends(own, step, timezone).asi8
+            ends[positions] = reading_ends(own, step, timezone).asi8
         imported[positions] = _is_imported(own, stored.get(_plain(key)), received)
     end = pd.Series(pd.DatetimeIndex(ends.view("datetime64[us]"), tz="UTC"), rows.index)
     usual = end + (delay.offset if delay.months else pd.Timedelta(minutes=delay.minutes).as_unit("us"))

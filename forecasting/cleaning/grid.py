@@ -1,10 +1,11 @@
 """Find a series' own step, and put the newest version of each reading on that grid."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
+from forecasting.cleaning.runs import Runs
 from forecasting.errors import InputError, TooLittleHistoryError
 from forecasting.intervals import microseconds
 from forecasting.track import from_wall
@@ -23,12 +24,16 @@ _EARLY_SHARE = 10
 
 @dataclass(frozen=True)
 class Grid:
-    """One value for every interval from the first reading to the last; NaN where there is none."""
+    """One value for every interval from the first reading to the last; NaN where there is none.
+
+    A reading of a coarser step is repeated over its intervals. `repeats` are the positions of those after its first.
+    """
 
     times: pd.DatetimeIndex
     readings: np.ndarray
     flagged: np.ndarray
     step: pd.Timedelta
+    repeats: np.ndarray = field(default_factory=lambda: np.empty(0, "int64"))
 
 
 def native_step(times: pd.Series | pd.DatetimeIndex) -> pd.Timedelta:
@@ -43,6 +48,14 @@ def interval_ends(starts: pd.DatetimeIndex, step: pd.Timedelta, timezone: str) -
         return starts + step.as_unit("us")
     local = starts.tz_convert(timezone).tz_localize(None)
     return from_wall(local + (pd.DateOffset(months=1) if step == MONTH else step), timezone)
+
+
+def reading_ends(starts: pd.DatetimeIndex, step: pd.Timedelta, timezone: str) -> pd.DatetimeIndex:
+    """Of one series in order. Where its meter was set to a coarser step, the readings end later."""
+    if not pd.Timedelta(0) < step < DAY:
+        return interval_ends(starts, step, timezone)
+    stamps, size = microseconds(starts), step // _MICROSECOND
+    return _instants(stamps + np.maximum(interval_lengths(stamps, size), size))
 
 
 def interval_lengths(stamps: np.ndarray, step: int, are_ends: bool = False) -> np.ndarray | int:
@@ -66,16 +79,23 @@ def to_grid(readings: pd.DataFrame, timezone: str, is_energy: bool) -> Grid:
         raise TooLittleHistoryError(
             f"The readings come about every {step.days} days, and the longest step is a month. Export them monthly."
         )
-    if is_energy and step < DAY:
+    size = step // _MICROSECOND
+    lengths = interval_lengths(stamps, size) if step < DAY else size
+    if is_energy:
         # Four quarter hours are averaged into an hour below, so each must count as an hour's worth.
-        values = values * (step // _MICROSECOND / interval_lengths(stamps, step // _MICROSECOND))
+        values = values * (size / lengths)
     slots, times = _clock_slots(stamps, step, timezone) if step < DAY else _calendar_slots(stamps, step, timezone)
+    repeats, firsts = _repeats(slots, lengths // size)
+    if len(repeats) and repeats[-1] >= len(times):
+        times = pd.date_range(times[0], periods=repeats[-1] + 1, freq=step, unit="us")
     if not _ascending(slots):
         slots, values, flagged = _average_shared_slots(slots, values, flagged)
     if len(slots) == len(times):
         return Grid(times, values, flagged, step)
-    grid = Grid(times, np.full(len(times), np.nan), np.zeros(len(times), dtype=bool), step)
-    grid.readings[slots], grid.flagged[slots] = values, flagged
+    grid = Grid(times, np.full(len(times), np.nan), np.zeros(len(times), dtype=bool), step, repeats)
+    for column, given in ((grid.readings, values), (grid.flagged, flagged)):
+        column[slots] = given
+        column[repeats] = column[firsts]
     return grid
 
 
@@ -154,6 +174,15 @@ def _calendar_slots(stamps: np.ndarray, step: pd.Timedelta, timezone: str) -> tu
     else:
         slots, grid = _slots(local.view("int64"), step // _MICROSECOND, 0)
     return slots, from_wall(pd.DatetimeIndex(grid.astype("datetime64[us]")), timezone)
+
+
+def _repeats(slots: np.ndarray, widths: np.ndarray | int) -> tuple[np.ndarray, np.ndarray]:
+    """The further slots that readings of these widths cover, short of the next reading, and the first slot of each."""
+    if not isinstance(widths, np.ndarray):
+        return slots[:0], slots[:0]
+    stops = np.minimum(slots + widths, np.append(slots[1:], slots[-1] + widths[-1]))
+    further = Runs(slots + 1, stops)[stops > slots + 1]
+    return further.positions(), np.repeat(further.starts - 1, further.lengths)
 
 
 def _average_shared_slots(

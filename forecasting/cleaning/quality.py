@@ -1,5 +1,7 @@
 """Give every interval a quality code, and a load where one can be trusted or bridged."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -28,10 +30,7 @@ def clean(readings: pd.DataFrame, timezone: str, rules: CleaningRules, is_energy
 
 def _judge(grid: Grid, rules: CleaningRules) -> tuple[np.ndarray, np.ndarray]:
     load, codes = grid.readings.copy(), np.zeros(len(grid.times), dtype="int8")
-
-    def reject(positions: np.ndarray, quality: str) -> None:
-        load[positions], codes[positions] = np.nan, QUALITIES.index(quality)
-
+    reject = partial(_reject, load, codes)
     reject(np.isnan(load), "gap")
     reject(grid.flagged, "flagged")
     if codes.all():
@@ -42,13 +41,31 @@ def _judge(grid: Grid, rules: CleaningRules) -> tuple[np.ndarray, np.ndarray]:
         reject(
             load == 0 if rules.zeros == "missing" else false_zeros(load, steps_per_day, shutdown_steps), "false_zero"
         )
+    if not len(grid.repeats):
+        _reject_odd_values(load, codes, rules, steps_per_day, shutdown_steps)
+        return load, codes
+    # A coarser reading is judged once, or its repeats would look like a stuck meter.
+    own = np.delete(np.arange(len(load)), grid.repeats)
+    widths = np.diff(own, append=len(load))
+    load, codes = load[own], codes[own]
+    _reject_odd_values(load, codes, rules, steps_per_day, shutdown_steps / widths.max())
+    return np.repeat(load, widths), np.repeat(codes, widths)
+
+
+def _reject_odd_values(
+    load: np.ndarray, codes: np.ndarray, rules: CleaningRules, steps_per_day: int, shutdown_steps: float
+) -> None:
+    reject = partial(_reject, load, codes)
     if rules.stuck:
         reject(stuck_readings(load, steps_per_day, shutdown_steps), "stuck")
     if rules.outliers == "spikes":
         reject(spikes(load, steps_per_day), "spike")
     elif rules.outliers != "none" and not codes.all():
         reject(outside_iqr_fences(load) if rules.outliers == "iqr" else outside_three_sigma(load), "spike")
-    return load, codes
+
+
+def _reject(load: np.ndarray, codes: np.ndarray, positions: np.ndarray, quality: str) -> None:
+    load[positions], codes[positions] = np.nan, QUALITIES.index(quality)
 
 
 def _bridge_short_faults(load: np.ndarray, longest: float) -> None:

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from forecasting.cleaning import MONTH, CleaningRules, clean, interval_ends, latest_scale_jump, native_step
+from forecasting.cleaning.grid import reading_ends
 from forecasting.errors import InputError
 
 DAY = 96
@@ -199,3 +200,19 @@ def test_a_stop_of_a_day_or_two_is_load(step, stop, level):
     values[stop] = level
     readings = pd.DataFrame({"time": times, "reading": values, "flagged": False, "available_at": times})
     assert set(clean(readings, "UTC", CleaningRules())["quality"]) == {"ok"}
+
+
+@pytest.mark.parametrize("is_energy", [False, True])
+def test_a_meter_set_from_quarter_hours_to_hours_still_fills_every_interval(is_energy):
+    series = office()
+    hourly = series[50 * DAY :].resample("h").mean()
+    hourly.iloc[30], hourly.iloc[50:62] = 9000, hourly.iloc[49]
+    sent = pd.concat([series[: 50 * DAY], hourly.drop(hourly.index[100]) * (4 if is_energy else 1)])
+    result = clean(readings(sent), "UTC", CleaningRules(), is_energy)
+    assert result["time"].tolist() == series.index.tolist()
+    quality = pd.Series("ok", hourly.index)
+    quality.iloc[30], quality.iloc[50:62], quality.iloc[100] = "spike", "stuck", "gap"
+    assert result["quality"].tolist() == ["ok"] * 50 * DAY + quality.repeat(4).tolist()
+    assert result["load"][-DAY:].tolist() == hourly[-24:].repeat(4).tolist()
+    ends = reading_ends(sent.index, pd.Timedelta("15min"), "UTC")
+    assert (ends - sent.index)[[0, -1]].tolist() == [pd.Timedelta("15min"), pd.Timedelta("1h")]
