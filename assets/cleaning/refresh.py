@@ -102,8 +102,9 @@ def _refresh_groups(project: Project, states: dict[str, _State], writer: "_Write
 
 def _sites(project: Project, states: dict[str, _State]) -> pd.DataFrame:
     groups, peaks = project.settings.groups, project.settings.operation.contracted_peaks
+    tracks = list(project.tracks)
     rows = [
-        (name, site.timezone, site.unit, site.is_energy, state.step_seconds, name in groups, peaks.get(name))
+        (name, site.timezone, site.unit, site.is_energy, state.step_seconds, name in groups, peaks.get(name), tracks)
         for name, state in states.items()
         if state.rows or name in groups
         for site in [project.site(name)]

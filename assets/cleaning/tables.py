@@ -28,6 +28,7 @@ SITES = Table(
         Column("step_seconds", "DOUBLE", "The step of its readings. 31 days stands for a month."),
         Column("is_group", "BOOLEAN", "Whether it is the total of other sites."),
         Column("contracted_peak", "DOUBLE", "The contracted peak in the site's unit, if the settings give one."),
+        Column("tracks", "VARCHAR[]", "The names of the tracks that the settings have now."),
     ),
     ("site",),
 )

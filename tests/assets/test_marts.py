@@ -16,6 +16,7 @@ from assets import catalog, clean_load, raw, sql_models
 from assets.nightly.tables import BASELINE_FORECASTS, FORECAST_ISSUES, FORECASTS
 from assets.project import Project
 from assets.resource import ProjectResource
+from dbt_like_sql.model import BUILT_IN_MODELS, Model
 from orchestration.cli import main
 from tests.assets.projects import LOAD, build, drop, ingest_and_clean, make_project, meter
 
@@ -25,6 +26,7 @@ QUERIES = re.findall(r"```sql\n(.*?)```", (DOCS / "queries.md").read_text().repl
 LOADS = meter("2024-10-20", 9, "15min", zone=ZONE)
 HOURLY = LOADS.set_index("time")["load"].resample("1h").sum()
 SETTINGS = LOAD + 'unit = "kWh"\nname = "=mill"\n[operation]\ncontracted_peaks = {"=mill" = 530}\n'
+TRACKS = '[[tracks]]\nname = "hourly"\nstep = "1h"\n[[tracks]]\nname = "daily"\nstep = "1d"\nhorizon = "3d"\n'
 
 
 def midnight(day):
@@ -45,7 +47,7 @@ def issue(project, day, offset, revision=0, backfilled=False, days=1, step="1h",
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    project = make_project(tmp_path_factory.mktemp("marts"), SETTINGS, ZONE)
+    project = make_project(tmp_path_factory.mktemp("marts"), SETTINGS + TRACKS, ZONE)
     drop(project, "load/a.csv", LOADS[LOADS["time"] != midnight("2024-10-25 06:15")])
     drop(project, "load/bad.csv", "")
     drop(project, "sql/broken.sql", "select nope from {{ source('sites') }}")
@@ -214,3 +216,20 @@ def test_a_late_reading_rescores_the_month_that_it_falls_in(tmp_path):
         ingest_and_clean(Project.open(tmp_path), "2024-11-02")
         build(project, "marts")
         assert project.lake.query("select mean_load from accuracy_daily")["mean_load"].tolist() == pytest.approx(scored)
+
+
+def test_a_renamed_track_and_a_removed_site_have_no_forecast_in_force(tmp_path):
+    project = make_project(tmp_path, SETTINGS + TRACKS, ZONE)
+    drop(project, "load/a.csv", LOADS[:96])
+    for track in ("hourly", "daily"):
+        issue(project, "2024-10-21", 0, track=track)
+    model = Model.read(BUILT_IN_MODELS / "marts" / "current_forecasts.sql")
+    for settings, tracks in (
+        (SETTINGS + TRACKS, {"hourly", "daily"}),
+        (SETTINGS + TRACKS.replace("daily", "days"), {"hourly"}),
+        (SETTINGS.replace('name = "=mill"', 'name = "kiln"') + TRACKS, set()),
+    ):
+        project = make_project(tmp_path, settings, ZONE)
+        ingest_and_clean(project, "2024-10-21")
+        sql_models.build_model(project, model)
+        assert set(project.lake.query("select track from current_forecasts")["track"]) == tracks

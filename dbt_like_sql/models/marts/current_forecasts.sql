@@ -8,4 +8,5 @@ select forecasts.*, timezone(sites.timezone, forecasts.time) as local_time, site
 from {{ source('forecasts') }} as forecasts
 join newest using (site, track, origin, revision)
 join {{ source('sites') }} as sites using (site)
+where list_contains(sites.tracks, track)
 order by site, track, time
