@@ -11,10 +11,11 @@ from assets.ingestion.tables import RAW_SCADA, RAW_WEATHER
 from assets.ingestion.versions import VersionWriter
 from assets.project import Project
 from assets.settings.sources import InputSource
+from dbt_like_sql.lake import Lake
 from forecasting.errors import InputError
 from forecasting.sources import OpenMeteo, Reading, fetch_weather, read_inputs
 
-_FETCHED = "weather_fetched"
+_FETCHED, _SERVICE = "weather_fetched", "Open-Meteo"
 # The service's forecasts change no faster, and the free tier counts calls.
 _FETCH_EVERY = pd.Timedelta(hours=1)
 
@@ -33,7 +34,7 @@ def ingest_inputs(project: Project, now: pd.Timestamp) -> Report:
         for source in project.settings.weather:
             try:
                 if source.open_meteo and (rows := _fetch(project, source, source.open_meteo, now)) is not None:
-                    store_series(writer, rows, Reading(interval="1h"), source, Delivery("Open-Meteo", intake.received))
+                    store_series(writer, rows, Reading(interval="1h"), source, Delivery(_SERVICE, intake.received))
             except InputError as error:
                 intake.report.problems.append(str(error))
         writer.flush()
@@ -60,4 +61,17 @@ def _fetch(project: Project, source: InputSource, service: OpenMeteo, now: pd.Ti
         return None
     rows = _addressed(fetch_weather(service, start, now), source)
     lake.set_bookmark(_FETCHED, fetched | {key: now.isoformat()})
-    return rows.drop_duplicates(["name", "time", "issued_at"], keep="last")
+    return _without_repeats(lake, rows.drop_duplicates(["name", "time", "issued_at"], keep="last"), now)
+
+
+def _without_repeats(lake: Lake, rows: pd.DataFrame, now: pd.Timestamp) -> pd.DataFrame:
+    """Each fetch of the forecast has an issue time of its own, but mostly says what the one before said."""
+    is_latest = rows["issued_at"] == now
+    if not is_latest.any():
+        return rows
+    key, first = ["site", "name", "time"], rows["time"][is_latest].min()
+    stored = lake.read(RAW_WEATHER, "file = ? and time >= ? and issued_at < ?", [_SERVICE, first, now])
+    earlier = pd.concat([stored, rows[rows["issued_at"] < now]]).sort_values("issued_at", kind="stable")
+    said = earlier.drop_duplicates(key, keep="last")[[*key, "value"]]
+    is_said = rows.merge(said, "left", [*key, "value"], indicator=True)["_merge"].eq("both").to_numpy()
+    return rows[~(is_latest & is_said)]

@@ -4,6 +4,7 @@ import sys
 from contextlib import closing
 
 import numpy as np
+import pandas as pd
 import pytest
 import tomlkit
 
@@ -208,3 +209,20 @@ def test_open_meteo_is_asked_from_the_first_reading_on_and_an_outage_stops_nothi
         212: "10 18",
         112: "11 18",
     }
+
+
+def test_an_hourly_fetch_stores_only_the_values_that_have_changed(tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    clock, hours = pd.Timestamp.now("UTC").as_unit("us"), [1_900_000_800, 1_900_004_400]
+    with stand_in() as (server, service):
+        table = tomlkit.dumps(service.model_dump(exclude_defaults=True) | {"variables": ["temperature_2m"]})
+        project = make_project(tmp_path, f"{LOAD}[[weather]]\n[weather.open_meteo]\n{table}")
+        drop(project, "load/a.csv", meter(f"{clock - pd.Timedelta(days=2):%Y-%m-%d}", 1))
+        ingest_load(project, clock)
+        no_runs = {"time": []} | {f"temperature_2m_previous_day{age}": [] for age in (1, 2, 3)}
+        for minutes, values in ((-35, [1, 2]), (35, [1, 3])):
+            server.faults += [
+                (200, {"hourly": reply}) for reply in (no_runs, {"time": hours, "temperature_2m": values})
+            ]
+            assert ingest_inputs(project, clock + pd.Timedelta(minutes=minutes)).problems == []
+    assert project.lake.query("select value from raw_weather order by time, issued_at")["value"].tolist() == [1, 2, 3]
