@@ -1,11 +1,9 @@
 """A user's project: a folder with wattcast.toml, and all state under it."""
 
 import logging
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 from typing import Self
 
@@ -15,12 +13,12 @@ from filelock import FileLock, Timeout
 from assets.layout import CATALOG_FILE, LAKE_FOLDER, SETTINGS_FILE, default_folder
 from assets.settings.loading import load_settings
 from assets.settings.root import Settings
-from assets.settings.sites import SiteSettings, to_utc
+from assets.settings.sites import SiteSettings
 from dbt_like_sql.lake import Lake
 from forecasting.cleaning import CleaningRules
 from forecasting.errors import InputError
 from forecasting.site import Site
-from forecasting.track import Track
+from forecasting.track import Track, local_time
 
 METER_UNITS = "meter_units"
 _WAIT_SECONDS = 3600
@@ -71,10 +69,7 @@ class Project:
 
     def instant(self, text: str) -> pd.Timestamp:
         """A typed date or time, which is local to the project unless it has an offset."""
-        try:
-            return to_utc(datetime.fromisoformat(re.sub(r" (?=\d:)", " 0", text.strip())), self.settings.timezone)
-        except (ValueError, OverflowError):
-            raise InputError(f"{text!r} is not a date or time. Write it like 2024-03-01 or 2024-03-01T06:00.") from None
+        return local_time(text.strip(), self.settings.timezone).as_unit("us")
 
     @contextmanager
     def writing(self, wait_seconds: float = _WAIT_SECONDS) -> Iterator[None]:

@@ -18,13 +18,13 @@ def export(rows: duckdb.DuckDBPyRelation, path: Path) -> None:
         if path.suffix.lower() == ".parquet":
             rows.to_parquet(str(draft))
         else:
-            first, *others = map(without_formula, rows.columns)
+            first, *others = map(_without_formula, rows.columns)
             # Without a byte-order mark, Excel reads UTF-8 in the system's own code page.
             cells = map(_as_cell, range(1, len(others) + 2), [f"\ufeff{first}", *others], (t.id for t in rows.types))
             rows.select(", ".join(cells)).to_csv(str(draft), header=True)
 
 
-def without_formula(text: str) -> str:
+def _without_formula(text: str) -> str:
     return _FORMULA.sub(r"'\1", text)
 
 

@@ -3,7 +3,7 @@
 import os
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -21,8 +21,10 @@ from forecasting.grid import Grid
 from forecasting.site import Site
 from forecasting.sources import LoadFile, Reading, read_documents, read_inputs, read_load
 from forecasting.track import Track
+from orchestration.old_data import as_of_option
 
 _FILES_DESCRIBED = 3
+# Sooner than `run` refuses old data: a first forecast should not be a fallback.
 _OLD = pd.Timedelta(days=2)
 
 
@@ -147,7 +149,6 @@ def _source(folder: Path, files: list[Path], reading: Reading, kind: type[Source
 def _as_of(track: Track, timezone: str, series: list[_Series]) -> str:
     newest = max(series, key=lambda one: one.last)
     end = interval_ends(pd.DatetimeIndex([newest.last]), newest.step or pd.Timedelta(0), timezone)[0]
-    if pd.Timestamp.now("UTC") - end < _OLD + (newest.step or _OLD):
+    if pd.Timestamp.now("UTC") - (end + track.delay_span.offset) < _OLD + (newest.step or _OLD):
         return ""
-    origin = replace(track, delay="0h").latest_origin(end, timezone).tz_convert(timezone)
-    return f" --as-of {origin:%Y-%m-%dT%H:%M}".removesuffix("T00:00")
+    return f" {as_of_option(track, timezone, end)}"

@@ -4,6 +4,7 @@ import pandas as pd
 
 from assets.nightly.tables import FORECAST_ISSUES
 from assets.project import Project
+from forecasting.track import Track
 
 _OLD, _OLD_STEPS = pd.Timedelta(days=7), 3
 
@@ -22,11 +23,16 @@ def old_data_advice(project: Project, now: pd.Timestamp) -> str | None:
     times = project.lake.query("select distinct time from clean_load order by time desc limit 2")["time"]
     step, zone = times.max() - times.min(), project.settings.timezone
     track = next(iter(project.tracks.values()))
-    arrived = times.max() + step + track.delay_span.offset
-    if now - arrived < max(_OLD, _OLD_STEPS * step):
+    end = times.max() + step
+    if now - (end + track.delay_span.offset) < max(_OLD, _OLD_STEPS * step):
         return None
-    origin = track.latest_origin(arrived, zone).tz_convert(zone)
     return (
         f"All the data is old: the last reading is from {times.max().tz_convert(zone):%Y-%m-%d %H:%M}. "
-        f"Add newer files, or run as of then with --as-of {f'{origin:%Y-%m-%dT%H:%M}'.removesuffix('T00:00')}"
+        f"Add newer files, or run as of then with {as_of_option(track, zone, end)}"
     )
+
+
+def as_of_option(track: Track, timezone: str, end: pd.Timestamp) -> str:
+    """For a run at the last origin that readings up to `end` are recent for."""
+    origin = track.latest_origin(end + track.delay_span.offset, timezone).tz_convert(timezone)
+    return f"--as-of {origin:%Y-%m-%dT%H:%M}".removesuffix("T00:00")

@@ -28,18 +28,25 @@ def output_path(text: str) -> Path:
 
 def write_table(frame: "pd.DataFrame", path: Path | str) -> None:
     """CSV or parquet by the ending. A reader of `path` sees the old file or the new one, never half of one."""
+    import duckdb
+
     from dbt_like_sql.atomic import replacing
+    from dbt_like_sql.exports import export
 
     path = Path(path)
     _check_destination(path)
     try:
-        with replacing(path) as draft:
-            if path.suffix.lower() == ".parquet":
+        if path.suffix.lower() == ".parquet":
+            with replacing(path) as draft:
                 frame.to_parquet(draft, index=False)
-            else:
-                _without_formulas(frame).to_csv(draft, index=False, encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path}: cannot write the file ({error.strerror or error}). Choose another place.") from None
+        else:
+            # As text, times keep their own zones.
+            texts = {name: "str" for name, dtype in frame.infer_objects().dtypes.items() if dtype.kind in "MO"}
+            with duckdb.connect() as connection:
+                export(connection.from_df(frame.astype(texts)), path)
+    except (OSError, duckdb.IOException) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"{path}: cannot write the file ({cause}). Choose another place.") from None
 
 
 def print_table(frame: "pd.DataFrame") -> None:
@@ -78,16 +85,3 @@ def _check_destination(path: Path) -> None:
         raise InputError(f"{path}: the ending chooses the format. Use {' or '.join(_ENDINGS)}.")
     if not path.parent.is_dir():
         raise InputError(f"{path}: there is no folder {path.parent}. Create it, or choose another place.")
-
-
-def _without_formulas(frame: "pd.DataFrame") -> "pd.DataFrame":
-    from dbt_like_sql.exports import without_formula
-
-    def as_text(value: object) -> object:
-        return without_formula(value) if isinstance(value, str) else value
-
-    safe = frame.rename(columns=as_text)
-    for position, dtype in enumerate(frame.dtypes):
-        if dtype.kind == "O":
-            safe.isetitem(position, frame.iloc[:, position].map(as_text))
-    return safe

@@ -9,7 +9,8 @@ import pandas as pd
 
 from assets.ingestion.tables import METERS
 from assets.project import METER_UNITS, Project
-from assets.settings.sites import Period, to_utc
+from assets.settings.sites import Period
+from forecasting.track import local_time
 
 _BEGINNING, _END = (
     pd.Timestamp("1900-01-01", tz="UTC").as_unit("us"),
@@ -51,8 +52,8 @@ def _periods(project: Project, site: str) -> Iterator[tuple[str, str, pd.Timesta
     timezone = own.timezone or project.settings.timezone
 
     def bounds(period: Period) -> tuple[pd.Timestamp, pd.Timestamp]:
-        start = to_utc(period.start, timezone) if period.start else _BEGINNING
-        return start, to_utc(period.end, timezone) if period.end else _END
+        start = local_time(period.start.isoformat(), timezone) if period.start else _BEGINNING
+        return start, local_time(period.end.isoformat(), timezone) if period.end else _END
 
     def holds(period: Period, moment: pd.Timestamp) -> bool:
         start, end = bounds(period)

@@ -3,21 +3,13 @@
 from datetime import date, datetime, time
 from typing import Annotated, Self
 
-import pandas as pd
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
 
 from forecasting.cleaning import CleaningRules
 from forecasting.site import Site
-from forecasting.track import from_wall
 
 Zone = Annotated[str, AfterValidator(lambda name: Site("", name).timezone)]
 Moment = Annotated[datetime, BeforeValidator(lambda day: datetime.combine(day, time()) if type(day) is date else day)]
-
-
-def to_utc(moment: datetime, timezone: str) -> pd.Timestamp:
-    """A time without an offset is local."""
-    stamp = pd.Timestamp(moment).as_unit("us")
-    return stamp.tz_convert("UTC") if stamp.tzinfo else from_wall(pd.DatetimeIndex([stamp]), timezone)[0]
 
 
 class Period(BaseModel, frozen=True, extra="forbid"):

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from forecasting.sources import Database, OpenMeteo, Reading
 from forecasting.track import Span
@@ -16,10 +16,9 @@ def _without_unused_keys(schema: dict[str, Any], source: type["Source"]) -> None
         del schema["properties"][key]
 
 
-class Source(Reading, frozen=True):
+class Source(Reading, frozen=True, json_schema_extra=_without_unused_keys):
     """`unused_keys` are those of a Reading that only another kind of source uses."""
 
-    model_config = ConfigDict(json_schema_extra=_without_unused_keys)
     unused_keys: ClassVar[tuple[str, ...]] = ()
 
     files: Patterns = Field(

@@ -13,6 +13,12 @@ def test_text_that_a_spreadsheet_would_run_is_written_as_text(tmp_path):
     pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "out.parquet"), frame)
 
 
+def test_times_keep_their_zone_in_a_csv_file(tmp_path):
+    times = pd.to_datetime(["2024-03-01", None]).tz_localize("Asia/Seoul")
+    write_table(pd.DataFrame({"time": times, "load": [float("nan"), 1]}), tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text("utf-8-sig") == "time,load\n2024-03-01 00:00:00+09:00,\n,1.0\n"
+
+
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
     path = tmp_path / "out.parquet"
     path.write_text("old")

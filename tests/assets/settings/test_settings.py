@@ -54,6 +54,7 @@ def test_a_file_saved_by_notepad_is_read_and_the_environment_names_the_folder(tm
     monkeypatch.setenv("WATTCAST_PROJECT", str(tmp_path))
     project = Project.open()
     assert project.instant("2024-03-01") == project.instant("2024-02-29T15:00Z") == utc("2024-02-29 15:00")
+    assert project.instant(" 2024-03-01 9:00") == utc("2024-03-01")
     with pytest.raises(InputError, match="not a date"):
         project.instant("01/03/2024")
 
