@@ -3,6 +3,7 @@ import sqlite3
 import sys
 from contextlib import closing
 
+import dagster as dg
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,6 +14,9 @@ from assets.ingestion.files import has_new_files
 from assets.ingestion.inputs import ingest_inputs
 from assets.ingestion.load import ingest_load
 from assets.project import Project
+from assets.raw import raw_scada
+from assets.resource import ProjectResource
+from forecasting.sources import read_load
 from tests.assets.projects import LOAD, drop, ingest, make_project, meter, seen, utc
 from tests.forecasting.sources.open_meteo_server import stand_in
 
@@ -46,6 +50,25 @@ def test_a_bad_file_is_set_aside_with_its_reason_until_it_is_mended(tmp_path):
     assert project.lake.row_count("raw_scada") == 264
 
 
+def test_a_bug_that_one_file_meets_sets_it_aside_and_the_others_go_on(tmp_path, monkeypatch):
+    project = make_project(tmp_path)
+    for site in "abc":
+        drop(project, f"load/{site}.csv", meter(days=1, site=site))
+
+    def read_all_but_b(path, *arguments):
+        if path.stem == "b":
+            raise IndexError("odd")
+        return read_load(path, *arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("assets.ingestion.load.read_load", read_all_but_b)
+        [problem] = ingest_load(project, NOW).problems
+    assert "b.csv: a bug in Wattcast" in problem and "IndexError('odd')" in problem
+    assert set(project.lake.query("select meter from raw_scada")["meter"]) == {"a", "c"}
+    report = ingest_load(project, NOW)
+    assert (report.problems, report.rows_added) == ([], 24)
+
+
 def test_a_source_file_that_is_spoiled_or_deleted_takes_no_readings_with_it(tmp_path):
     project = make_project(tmp_path)
     path = drop(project, "load/a.csv", meter())
@@ -68,6 +91,18 @@ def test_a_file_whose_copy_has_stalled_waits(tmp_path):
         assert project.lake.row_count("raw_scada") == 0
         copy.write(text[3000:])
     assert ingest_load(project, NOW).rows_added == 240
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere only a file's age shows that it is being written")
+def test_a_file_that_a_logger_holds_open_is_named_by_a_failed_check(tmp_path):
+    project = make_project(tmp_path)
+    drop(project, "load/a.csv", meter(days=1))
+    with drop(project, "load/b.csv", meter("2024-01-02", 1)).open("a"):
+        result = dg.materialize([raw_scada], resources={"project": ProjectResource(folder=str(tmp_path))})
+    [failed] = [check for check in result.get_asset_check_evaluations() if not check.passed]
+    assert failed.check_name == "sources_are_readable"
+    assert "load/b.csv is still being written, or held open" in failed.description
+    assert project.lake.row_count("raw_scada") == 24
 
 
 def test_a_file_that_grows_while_it_settles_waits(tmp_path, monkeypatch):
