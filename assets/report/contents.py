@@ -101,6 +101,7 @@ order by sequence desc
 _NOTICES = f"""
 select sites.site, published_at, category, left(text, 300) || if(length(text) > 300, '…', '') as text
 from sites join clean_text on clean_text.site is null or clean_text.site = sites.site
+where withdrawn_at is null
 qualify row_number() over (partition by sites.site order by published_at desc, document_id) <= {NOTICES}
 order by published_at desc
 """
