@@ -64,6 +64,6 @@ def _schema(table: Table) -> dg.TableSchema:
 
 
 def _cell(value: object) -> str:
-    if value is None or value is pd.NaT or value != value:
+    if pd.isna(value) is True:  # a list gives an array
         return ""
     return f"{value:.6g}" if isinstance(value, float) else str(value)[:_LONGEST_CELL]
