@@ -39,8 +39,7 @@ from forecasting.windows import Windows
 BLOCK_DAYS = 28
 SEASONS = ("summer", "winter")
 ONE_STEP, SYSTEM, LEAK = "one step", "the system", "whole-series decomposition (a leak)"
-# A track has one origin a day, so one step ahead is judged at several hours, each by its own model.
-ONE_STEP_ISSUE_TIMES = ("10:00", "19:00")
+ONE_STEP_ISSUE_TIME = "10:00"  # a track has one origin a day, and at midnight little happens
 
 
 @dataclass(frozen=True)
@@ -140,8 +139,7 @@ class Results:
 
 def tracks(ablation: Ablation, case: Case) -> Iterator[tuple[str, Track]]:
     step = ablation.step or case.step
-    for issue_time in ("00:00",) if step == "1d" else ONE_STEP_ISSUE_TIMES:
-        yield ONE_STEP, Track(step=step, horizon=step, issue_time=issue_time)
+    yield ONE_STEP, Track(step=step, horizon=step, issue_time="00:00" if step == "1d" else ONE_STEP_ISSUE_TIME)
     yield ablation.horizon, Track(step=step, horizon=ablation.horizon)
 
 
