@@ -45,6 +45,8 @@ def wait_for(condition):
 @contextmanager
 def running(log, *command, **options):
     """Ends with Ctrl-C, after which no process that the command started may be left."""
+    # A shell's background job would pass on that it ignores Ctrl-C.
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     with log.open("w") as output:
         process = psutil.Popen(command, stdout=output, stderr=output, start_new_session=True, **options)
     try:
@@ -119,6 +121,7 @@ def test_a_team_keeps_runs_in_postgresql_and_a_remote_mlflow_catches_up_after_an
     address, log = f"127.0.0.1:{(port := free_port())}", tmp_path / "log"
     frame = readings().assign(site="mill")
     project = create(tmp_path / "project", frame, operation={"mlflow_uri": f"http://user:{SECRET}@{address}"})
+    postgres_url = postgres_url.replace("+psycopg:", "+psycopg2:")
     settings = prepare_home(project.folder) / "dagster.yaml"
     settings.write_text(
         settings.read_text() + yaml.safe_dump({"storage": {"postgres": {"postgres_url": postgres_url}}})
