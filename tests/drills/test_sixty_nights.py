@@ -2,6 +2,7 @@
 
 import shutil
 
+import holidays
 import pandas as pd
 import pytest
 
@@ -22,6 +23,9 @@ def project(tmp_path_factory):
     # One seed, so that all have the same weather.
     sites = {name: readings(131, zone="UTC", noise=2 + index).set_index("time") for index, name in enumerate(SITES)}
     load = pd.DataFrame({name: frame["load"] for name, frame in sites.items()})
+    # The project has England's calendar, and a plant that worked through a holiday would look like drift.
+    closed = pd.Index(load.index.date).isin(list(holidays.country_holidays("GB", subdiv="ENG", years=2024)))
+    load[closed & (load.index.day_of_week < 5) & (load.index.hour >= 8) & (load.index.hour < 17)] -= 40
     return replay.replay(load, sites[STUCK][["temperature"]], FIRST_NIGHT, tmp_path_factory.mktemp("nights"), "linear")
 
 
