@@ -6,6 +6,13 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from forecasting.errors import InputError
 
 
+def named_zone(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise InputError(f"Unknown time zone {name!r}. Use a name such as Europe/Berlin.") from None
+
+
 @dataclass(frozen=True)
 class Site:
     """`country` and `subdivision` are ISO 3166 codes, and choose the public holidays."""
@@ -19,10 +26,7 @@ class Site:
     def __post_init__(self) -> None:
         if self.subdivision and not self.country:
             raise InputError(f"The subdivision {self.subdivision!r} needs a country. Give one, such as DE.")
-        try:
-            ZoneInfo(self.timezone)
-        except (ZoneInfoNotFoundError, ValueError, OSError):
-            raise InputError(f"Unknown time zone {self.timezone!r}. Use a name such as Europe/Berlin.") from None
+        named_zone(self.timezone)
 
     @property
     def is_energy(self) -> bool:

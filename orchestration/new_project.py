@@ -57,8 +57,8 @@ def start_project(request: Request) -> Iterator[str]:
     folder, settings_path = request.folder, request.folder / SETTINGS_FILE
     if settings_path.exists():
         raise InputError(f"{settings_path} exists already. Edit it, or choose another folder.")
-    if request.subdivision and not request.country:
-        raise InputError("--subdivision needs --country.")
+    # A wrong country is refused before large files are read.
+    describe_days(Site("", "UTC", request.country, request.subdivision), np.array(["2020-01-01"], "datetime64[D]"))
     patterns = {pattern: _matches(pattern) for pattern in request.files}
     paths = list(dict.fromkeys(path for found in patterns.values() for path in found))
     readings: dict[Path, Reading] = {}
@@ -76,7 +76,6 @@ def start_project(request: Request) -> Iterator[str]:
     yield from _overlap_warning(series)
 
     timezone = readings[paths[0]].timezone or "UTC"
-    describe_days(Site("", timezone, request.country, request.subdivision), np.array(["2020-01-01"], "datetime64[D]"))
     track = _settled(request.track, timezone, series)
     settings: dict = {"timezone": timezone, "country": request.country, "subdivision": request.subdivision}
     settings["load"] = [

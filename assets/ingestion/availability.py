@@ -9,7 +9,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from forecasting.cleaning import native_step, reading_ends
+from forecasting.cleaning import native_step, reading_ends, utc_times
 from forecasting.track import Span
 
 # No feed runs this late. Such rows are an archive that someone has loaded, and would have been there in their time.
@@ -41,8 +41,8 @@ def date_series(
         if step is not None:
             ends[positions] = reading_ends(own, step, timezone).asi8
         imported[positions] = _is_imported(own, stored.get(_plain(key)), received)
-    end = pd.Series(pd.DatetimeIndex(ends.view("datetime64[us]"), tz="UTC"), rows.index)
-    usual = end + (delay.offset if delay.months else pd.Timedelta(minutes=delay.minutes).as_unit("us"))
+    end = pd.Series(utc_times(ends), rows.index)
+    usual = end + delay.offset
     # A run with --as-of can receive measurements from after that time. They arrive when they usually would.
     arrived = usual.where(end > received, received)
     if "known" in rows:

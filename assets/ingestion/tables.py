@@ -5,7 +5,7 @@ from dbt_like_sql.lake import Column, Table
 _METER = Column("meter", "VARCHAR", "The meter, tag or site as the source names it.")
 _TIME = Column("time", "TIMESTAMPTZ", "The start of the interval.")
 _AUDIENCE = Column("site", "VARCHAR", "The site, group or weather station that it is for; null for all sites.")
-_ARRIVAL = (
+ARRIVAL = (
     Column("available_at", "TIMESTAMPTZ", "From when a forecast may use it; null for an input that was always there."),
     Column("file", "VARCHAR", "The file, database or service that it came from."),
     Column("batch", "INTEGER", "Counts up with each write. The highest is the newest version."),
@@ -20,7 +20,7 @@ RAW_SCADA = Table(
         _TIME,
         Column("reading", "DOUBLE", "The value in the source's unit. A register is turned into energy per interval."),
         Column("flagged", "BOOLEAN", "Whether the source marks it as bad."),
-        *_ARRIVAL,
+        *ARRIVAL,
     ),
     ("meter", "time", "batch"),
 )
@@ -32,7 +32,7 @@ _INPUT_COLUMNS = (
     Column("value", "DOUBLE", "Temperatures are in °C and wind speeds in m/s; the rest keep their source's unit."),
     Column("known", "BOOLEAN", "True if known ahead, like a forecast or a plan; false if only observed."),
     Column("issued_at", "TIMESTAMPTZ", "When the forecast or plan was issued, if its source says."),
-    *_ARRIVAL,
+    *ARRIVAL,
 )
 _INPUT_KEY = ("site", "name", "time", "issued_at", "batch")
 
@@ -53,7 +53,7 @@ RAW_TEXT = Table(
         Column("effective_from", "TIMESTAMPTZ", "The start of the period that it is about, if the source says."),
         Column("effective_to", "TIMESTAMPTZ", "The first instant after that period."),
         Column("withdrawn", "BOOLEAN", "True if the row records that the document was edited or cancelled."),
-        *_ARRIVAL,
+        *ARRIVAL,
     ),
     ("document_id", "batch"),
 )

@@ -7,11 +7,11 @@ import pandas as pd
 import pyarrow as pa
 
 from assets.ingestion.availability import Period, Spans
+from assets.ingestion.tables import ARRIVAL
 from dbt_like_sql.lake import Lake, Table
 from dbt_like_sql.quoting import identifier, identifiers, literals
 
 _ROWS_A_WRITE = 2_000_000
-_ARRIVAL = ("available_at", "file", "batch", "stored_at")
 _BATCHES = "batches"
 
 
@@ -23,7 +23,9 @@ class VersionWriter:
         self._lake, self._table = lake, table
         self.added, self.has_withdrawn = 0, False
         self._key = [name for name in table.key if name != "batch"]
-        self._values = [name for name in table.column_names if name not in (*self._key, *_ARRIVAL)]
+        self._values = [
+            column.name for column in table.columns if column.name not in self._key and column not in ARRIVAL
+        ]
         self._first_batch = (lake.bookmark(_BATCHES) or 0) + 1
         self._pending: list[pd.DataFrame] = []
 

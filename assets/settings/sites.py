@@ -6,9 +6,9 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
 
 from forecasting.cleaning import CleaningRules
-from forecasting.site import Site
+from forecasting.site import named_zone
 
-Zone = Annotated[str, AfterValidator(lambda name: Site("", name).timezone)]
+Zone = Annotated[str, AfterValidator(lambda name: named_zone(name).key)]
 Moment = Annotated[datetime, BeforeValidator(lambda day: datetime.combine(day, time()) if type(day) is date else day)]
 
 

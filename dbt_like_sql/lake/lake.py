@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -33,7 +34,6 @@ class Lake:
         self._manifest_path = self.folder / "manifest.json"
         self._manifest, self._manifest_text = Manifest(), ""
         self._in_transaction = False
-        self._session: Session | None = None
 
     def __reduce__(self) -> tuple[type[Lake], tuple[Path]]:
         return Lake, (self.folder,)
@@ -139,10 +139,9 @@ class Lake:
                 self._in_transaction = False
                 self._manifest, self._manifest_text = Manifest(), ""
 
-    @property
+    @cached_property
     def session(self) -> Session:
-        self._session = self._session or Session(self.folder)
-        return self._session
+        return Session(self.folder)
 
     @contextmanager
     def _registered(self, frames: Mapping[str, Rows]) -> Iterator[None]:

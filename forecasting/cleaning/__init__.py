@@ -1,9 +1,10 @@
 """Readings as received -> a regular series with a quality code on every interval."""
 
-from forecasting.cleaning.grid import MONTH, interval_ends, native_step, reading_ends
+from forecasting.cleaning.grid import MONTH, interval_ends, native_step, reading_ends, utc_times
 from forecasting.cleaning.quality import QUALITIES, clean
 from forecasting.cleaning.rules import CleaningRules
 from forecasting.cleaning.scale_jumps import latest_scale_jump
+from forecasting.cleaning.step_names import parse_step, spell_step
 
 __all__ = [
     "MONTH",
@@ -13,5 +14,8 @@ __all__ = [
     "interval_ends",
     "latest_scale_jump",
     "native_step",
+    "parse_step",
     "reading_ends",
+    "spell_step",
+    "utc_times",
 ]

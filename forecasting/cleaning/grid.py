@@ -55,7 +55,7 @@ def reading_ends(starts: pd.DatetimeIndex, step: pd.Timedelta, timezone: str) ->
     if not pd.Timedelta(0) < step < DAY:
         return interval_ends(starts, step, timezone)
     stamps, size = microseconds(starts), step // _MICROSECOND
-    return _instants(stamps + np.maximum(interval_lengths(stamps, size), size))
+    return utc_times(stamps + np.maximum(interval_lengths(stamps, size), size))
 
 
 def interval_lengths(stamps: np.ndarray, step: int, are_ends: bool = False) -> np.ndarray | int:
@@ -73,7 +73,7 @@ def interval_lengths(stamps: np.ndarray, step: int, are_ends: bool = False) -> n
 def to_grid(readings: pd.DataFrame, timezone: str, is_energy: bool) -> Grid:
     stamps, values, flagged = _newest_versions(readings)
     if len(stamps) < 2:
-        return Grid(_instants(stamps), values, flagged, DAY)
+        return Grid(utc_times(stamps), values, flagged, DAY)
     step = _step_of(stamps)
     if step > MONTH:
         raise TooLittleHistoryError(
@@ -107,8 +107,8 @@ def thinned(values: np.ndarray) -> np.ndarray:
     return values[:: max(stride, 1)]
 
 
-def _instants(stamps: np.ndarray) -> pd.DatetimeIndex:
-    return pd.DatetimeIndex(stamps.view("datetime64[us]"), tz="UTC")
+def utc_times(stamps: np.ndarray) -> pd.DatetimeIndex:
+    return pd.DatetimeIndex(stamps, dtype="datetime64[us, UTC]", copy=False)
 
 
 def _ascending(values: np.ndarray) -> bool:
@@ -151,7 +151,7 @@ def _slots(stamps: np.ndarray, size: int, default_phase: int) -> tuple[np.ndarra
     phase = phase if share >= 0.3 else default_phase
     slots = (stamps + (min(size, DAY // _MICROSECOND) // _EARLY_SHARE - phase)) // size
     if slots[-1] - slots[0] >= MAX_INTERVALS:
-        first, last = _instants(stamps[[0, -1]])
+        first, last = utc_times(stamps[[0, -1]])
         raise InputError(
             f"Readings from {first:%Y-%m-%d} to {last:%Y-%m-%d} at a step of {size / 1e6:g} s make more than "
             f"{MAX_INTERVALS:,} intervals. Look for a mistyped date, or export at a longer step."
@@ -163,11 +163,11 @@ def _clock_slots(stamps: np.ndarray, step: pd.Timedelta, timezone: str) -> tuple
     size = step // _MICROSECOND
     utc_offset = pd.Timestamp(stamps[0], unit="us", tz="UTC").tz_convert(timezone).utcoffset()
     slots, grid = _slots(stamps, size, -(utc_offset // _MICROSECOND) % size)
-    return slots, _instants(grid)
+    return slots, utc_times(grid)
 
 
 def _calendar_slots(stamps: np.ndarray, step: pd.Timedelta, timezone: str) -> tuple[np.ndarray, pd.DatetimeIndex]:
-    local = _instants(stamps).tz_convert(timezone).tz_localize(None).to_numpy()
+    local = utc_times(stamps).tz_convert(timezone).tz_localize(None).to_numpy()
     if step == MONTH:
         months = local.astype("datetime64[M]")
         slots, grid = (months - months[0]).astype("int64"), np.arange(months[0], months[-1] + 1)

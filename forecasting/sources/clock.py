@@ -5,6 +5,7 @@ from datetime import tzinfo
 import numpy as np
 import pandas as pd
 
+from forecasting.cleaning import utc_times
 from forecasting.sources.dates import DAY, MINUTE, NO_TIME
 
 
@@ -58,9 +59,5 @@ def _is_second_pass(wall: np.ndarray, end_of_repeat: int) -> np.ndarray:
 
 
 def _offsets(zone: tzinfo, instants: np.ndarray) -> np.ndarray:
-    local = pd.DatetimeIndex(instants.view("datetime64[us]"), tz="UTC").tz_convert(zone).tz_localize(None)
+    local = utc_times(instants).tz_convert(zone).tz_localize(None)
     return local.to_numpy().view(np.int64) - instants
-
-
-def utc_times(instants: np.ndarray) -> pd.DatetimeIndex:
-    return pd.DatetimeIndex(instants, dtype="datetime64[us, UTC]", copy=False)

@@ -17,11 +17,12 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from forecasting.errors import InputError
 from forecasting.sources.load import LoadFile, load_from_table
 from forecasting.sources.names import find_column
-from forecasting.sources.reading import Reading, parse_duration
+from forecasting.sources.reading import Reading
 from forecasting.sources.registers import LastRegisters
 from forecasting.sources.remote import SourceUnavailableError, secret_from
 from forecasting.sources.table import Table, as_text, chained, column_of, is_number
 from forecasting.sources.time_columns import find_time_columns
+from forecasting.track import Span
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection, Select
@@ -82,7 +83,8 @@ def read_database(
         times = find_time_columns(sample, reading)
         mark = find_column(sample, database.watermark or times[0], "watermark")
         if since is not None:
-            bound = _lower_bound(since, sample.cells[mark].type, mark in times, parse_duration(database.lookback))
+            lookback = Span.parse(database.lookback, "lookback").offset
+            bound = _lower_bound(since, sample.cells[mark].type, mark in times, lookback)
             rows = rows.where(column(mark) >= bound)
         table = _fetch(connection, rows.order_by(column(mark)), database)
     if not len(table):

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from forecasting.cleaning import native_step
+from forecasting.cleaning import native_step, spell_step
 from forecasting.sources.names import listed
 from forecasting.sources.numbers import Numbers
-from forecasting.sources.reading import Reading, spell_step
+from forecasting.sources.reading import Reading
 from forecasting.sources.table import counted
 
 _MOST_SERIES = 12

@@ -9,20 +9,21 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
+from forecasting.cleaning import utc_times
 from forecasting.errors import InputError
 from forecasting.sources import description
-from forecasting.sources.clock import utc_times
 from forecasting.sources.dates import NO_TIME
 from forecasting.sources.encodings import encoding_of, undecodable
 from forecasting.sources.files import open_table
 from forecasting.sources.names import bare, find_column, listed, named
 from forecasting.sources.reading import Reading
 from forecasting.sources.table import Table, counted
-from forecasting.sources.timeline import moments, unreadable_date
+from forecasting.sources.timeline import moments
+from forecasting.sources.unpacking import unpacked
 
 MAX_DOCUMENT_BYTES = 100_000
 PROSE_ENDINGS = (".md", ".markdown", ".txt")
-_TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet", ".xlsx", ".xls", ".gz")
+_TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet", ".xlsx", ".xlsm", ".xls", ".ods", ".gz")
 _FIELDS = {
     "published_at": "publishedat published publicationdate issuedat date time timestamp datetime datum 发布时间 日期",
     "text": "text body content message notice description headline title 内容 正文",
@@ -61,7 +62,7 @@ def read_documents(path: Path | str, reading: Reading | None = None) -> Document
             file for file in path.rglob("*") if not any(part[0] in ".~" for part in file.relative_to(path).parts)
         )
         files = sorted(file for file in visible if file.suffix.lower() in PROSE_ENDINGS + _TABLES and file.is_file())
-    prose = [file for file in files if file.suffix.lower() in PROSE_ENDINGS and file.is_file() and not _is_table(file)]
+    prose = [file for file in files if file.suffix.lower() in PROSE_ENDINGS and not _is_table(file, reading)]
     tables = [(open_table(file, reading), reading) for file in sorted(set(files) - set(prose))]
     if prose or not tables:
         tables.append(
@@ -109,14 +110,12 @@ def _read_table(table: Table, reading: Reading) -> tuple[pd.DataFrame, Reading]:
     has_text = ~np.isin(text.to_numpy(), ["", text_column])
     table, text = table.keep(has_text), text.filter(has_text)
     times = {
-        field: moments(table, name, reading, at_day_end=field != "effective_from")
+        field: moments(table, name, reading, at_day_end=field != "effective_from", is_required=field == "published_at")
         if name
         else np.full(len(table), NO_TIME)
         for field in ("published_at", "effective_from", "effective_to")
         for name in [columns[field]]
     }
-    if (is_undated := times["published_at"] == NO_TIME).any():
-        raise unreadable_date(table, time_column, "", int(np.argmax(is_undated)))
     if (is_reversed := (times["effective_to"] != NO_TIME) & (times["effective_to"] < times["effective_from"])).any():
         raise table.error("effective_to is before effective_from. Correct one of them.", int(np.argmax(is_reversed)))
 
@@ -141,9 +140,9 @@ def _too_large() -> str:
     return f"the document is larger than the limit of {MAX_DOCUMENT_BYTES // 1000} kB. Shorten it, or split it."
 
 
-def _is_table(file: Path) -> bool:
+def _is_table(file: Path, reading: Reading) -> bool:
     """A spreadsheet saves tab-separated tables as .txt."""
-    with file.open("rb") as stream:
+    with unpacked(file, reading) as stream:
         first_line = stream.readline(500).replace(b"\0", b"")
     return re.search(rb"(?i)published.?at.*[\t,;].*text|text.*[\t,;].*published.?at", first_line) is not None
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from forecasting.cleaning import utc_times
 from forecasting.history import INSTANT
 from forecasting.sources import description, roles
-from forecasting.sources.clock import utc_times
 from forecasting.sources.dates import NO_TIME
 from forecasting.sources.files import open_table
 from forecasting.sources.names import ISSUED, find_column, listed, named, words_of
@@ -26,7 +26,7 @@ from forecasting.sources.time_columns import (
     holds_dates,
     stamps_from,
 )
-from forecasting.sources.timeline import dated_rows, moments, place, unreadable_date
+from forecasting.sources.timeline import dated_rows, moments, place
 from forecasting.sources.units import bracketed_unit, without_brackets
 from forecasting.sources.weather_names import TEMPERATURES, describes_the_past_hour, in_usual_unit, input_name
 
@@ -51,14 +51,14 @@ class InputFile:
 def read_inputs(path: Path | str, reading: Reading | None = None) -> InputFile:
     """Every column of numbers, or those in `reading.known`. Common weather quantities get their usual names."""
     reading = reading or Reading()
-    return inputs_from_table(open_table(Path(path), reading), reading)
+    return _inputs_from_table(open_table(Path(path), reading), reading)
 
 
 def inputs_from_frame(frame: pd.DataFrame, reading: Reading | None = None) -> InputFile:
-    return inputs_from_table(Table.from_frame("the data frame", frame), reading or Reading())
+    return _inputs_from_table(Table.from_frame("the data frame", frame), reading or Reading())
 
 
-def inputs_from_table(table: Table, reading: Reading) -> InputFile:
+def _inputs_from_table(table: Table, reading: Reading) -> InputFile:
     table.require_rows()
     times = find_time_columns(table, reading)
     site, issued = roles.find_site_column(table, reading, "site"), _find_issued_column(table, times, reading)
@@ -99,10 +99,7 @@ def inputs_from_table(table: Table, reading: Reading) -> InputFile:
 
 def _issue_times(table: Table, column: str, reading: Reading) -> np.ndarray:
     """A blank would count as always known. Among times of day, a date alone is a spreadsheet's midnight."""
-    issued_at = moments(table, column, reading, at_day_end=not has_time_of_day(table, column))
-    if (is_blank := issued_at == NO_TIME).any():
-        raise unreadable_date(table, column, "", int(np.argmax(is_blank)))
-    return issued_at
+    return moments(table, column, reading, at_day_end=not has_time_of_day(table, column), is_required=True)
 
 
 def _named_as_usual(

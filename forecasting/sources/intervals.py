@@ -6,9 +6,9 @@ from datetime import tzinfo
 import numpy as np
 import pandas as pd
 
-from forecasting.cleaning import native_step
+from forecasting.cleaning import native_step, utc_times
 from forecasting.cleaning.grid import RUN_THAT_CHANGES_THE_STEP, interval_lengths
-from forecasting.sources.clock import Clock, utc_times
+from forecasting.sources.clock import Clock
 from forecasting.sources.dates import DAY, HOUR, MINUTE, NO_OFFSET, NO_TIME, SECOND, Stamps
 
 _SHORTEST_MONTH = 28 * DAY

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from forecasting.cleaning import utc_times
 from forecasting.errors import InputError
 from forecasting.sources import description, registers, roles
-from forecasting.sources.clock import utc_times
 from forecasting.sources.dates import Stamps
 from forecasting.sources.day_rows import one_row_an_interval
 from forecasting.sources.files import open_table

@@ -15,6 +15,7 @@ def stacked(parts: Sequence[pd.DataFrame], *labels: str) -> pd.DataFrame:
     frame = pd.concat([part.drop(columns=list(labels)) for part in parts], ignore_index=True)
     for at, label in enumerate(labels):
         joined = pd.api.types.union_categoricals([part[label] for part in parts])
+        # remove_unused_categories would sort all the codes.
         unused = np.setdiff1d(np.arange(len(joined.categories)), pd.unique(joined.codes))
         frame.insert(at, label, joined.remove_categories(joined.categories[unused]) if len(unused) else joined)
     return frame

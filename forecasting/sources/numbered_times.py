@@ -8,7 +8,8 @@ import pandas as pd
 import pyarrow as pa
 
 from forecasting.sources.clock import Clock
-from forecasting.sources.dates import DAY, HOUR, MINUTE, NO_OFFSET, NO_TIME, Stamps
+from forecasting.sources.dates import DAY, HOUR, MINUTE, NO_OFFSET, NO_TIME, SECOND, Stamps
+from forecasting.sources.intervals import in_microseconds
 from forecasting.sources.names import bare, named
 from forecasting.sources.numbers import read_numbers
 from forecasting.sources.reading import Reading
@@ -118,8 +119,8 @@ def with_counts(table: Table, dates: Stamps, counters: list[str], reading: Readi
 def _counted_step(table: Table, name: str, highest: int, reading: Reading) -> int:
     if bare(name) in _HOURS.split():
         return HOUR
-    if reading.duration is not None:
-        return reading.duration // pd.Timedelta(microseconds=1)
+    if stated := in_microseconds(reading.duration):
+        return stated
     for step in (HOUR, 30 * MINUTE, 15 * MINUTE, 10 * MINUTE, 5 * MINUTE):
         if DAY - HOUR <= highest * step <= DAY + HOUR:
             return step
@@ -134,5 +135,5 @@ def _offsets_of_elapsed_days(midnight: np.ndarray, elapsed: np.ndarray, readable
     length = pd.Series(np.where(readable, elapsed, 0)).groupby(midnight).transform("max").to_numpy()
     days = midnight[uneven := readable & (length != DAY)]
     if len(days):
-        offset[uneven] = (days - Clock(find_zone(zone), days).first_instants(days)) // 1_000_000
+        offset[uneven] = (days - Clock(find_zone(zone), days).first_instants(days)) // SECOND
     return offset

@@ -7,12 +7,10 @@ from typing import Any, Literal, Self
 import pandas as pd
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
-from forecasting.cleaning import MONTH
+from forecasting.cleaning import parse_step
 from forecasting.errors import InputError
-from forecasting.site import Site
+from forecasting.site import named_zone
 from forecasting.sources.zones import find_zone
-
-MONTHLY = "1mo"
 
 
 class Reading(BaseModel, frozen=True, extra="forbid"):
@@ -70,13 +68,13 @@ class Reading(BaseModel, frozen=True, extra="forbid"):
 
     @property
     def duration(self) -> pd.Timedelta | None:
-        return None if self.interval is None else parse_duration(self.interval)
+        return None if self.interval is None else parse_step(self.interval)
 
     @field_validator("timezone")
     @classmethod
     def _is_a_named_zone(cls, name: str | None) -> str | None:
         """An offset knows no summer time, so it can only be the stamps' clock."""
-        return name if name is None else Site("", name).timezone
+        return name if name is None else named_zone(name).key
 
     @field_validator("clock")
     @classmethod
@@ -88,8 +86,8 @@ class Reading(BaseModel, frozen=True, extra="forbid"):
     @field_validator("interval")
     @classmethod
     def _is_a_step(cls, step: str | None) -> str | None:
-        if step not in (None, MONTHLY) and not re.fullmatch(r"[1-9]\d{0,4}(s|min|h|d)", step or ""):
-            raise InputError(f"{step!r} is not a step. Use one such as 15min, 1h, 1d or 1mo.")
+        if step is not None:
+            parse_step(step)
         return step
 
     @field_validator("encoding")
@@ -112,15 +110,3 @@ def with_keys_for_flags(error: InputError) -> str:
         rf"(?<= )--({flags})\b(=?)", lambda flag: f"`{flag[1].replace('-', '_')}`{' ' * len(flag[2])}", message
     )
     return message + " (Settings go in wattcast.toml.)" * bool(count)
-
-
-def parse_duration(text: str) -> pd.Timedelta:
-    return MONTH if text == MONTHLY else pd.Timedelta(text.replace("d", "D"))
-
-
-def spell_step(step: pd.Timedelta) -> str:
-    if pd.Timedelta(days=28) <= step <= pd.Timedelta(days=31, hours=1):
-        return MONTHLY
-    seconds = max(round(step.total_seconds()), 1)
-    size, unit = next(pair for pair in ((86400, "d"), (3600, "h"), (60, "min"), (1, "s")) if seconds % pair[0] == 0)
-    return f"{seconds // size}{unit}"

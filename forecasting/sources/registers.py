@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from forecasting.sources.clock import utc_times
+from forecasting.cleaning import utc_times
 from forecasting.sources.dates import DAY, HOUR
 from forecasting.sources.intervals import in_microseconds, step_of
 from forecasting.sources.long_frames import one_label, stacked

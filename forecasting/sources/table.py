@@ -131,11 +131,10 @@ def is_number(kind: pa.DataType) -> bool:
 
 
 def as_text(column: pa.ChunkedArray, exponent: str = "") -> pa.ChunkedArray:
-    if pa.types.is_floating(column.type) or pa.types.is_nested(column.type) or pa.types.is_binary(column.type):
+    kinds = (pa.types.is_floating, pa.types.is_nested, pa.types.is_binary, pa.types.is_duration)
+    if any(is_kind(column.type) for is_kind in kinds):
         # Arrow would write a large whole number, such as a meter's number or an epoch, with an exponent.
         return pa.chunked_array([[cell_text(value, exponent) for value in column.to_pylist()]], pa.string())
-    if pa.types.is_duration(column.type):
-        return pa.chunked_array([[cell_text(value) for value in column.to_pylist()]], pa.string())
     column = column.cast(pa.string())
     return pc.fill_null(column, "") if column.null_count else column
 

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from forecasting.cleaning import spell_step
 from forecasting.errors import InputError
 from forecasting.sources.clock import Clock
 from forecasting.sources.dates import DAY, NO_OFFSET, NO_TIME, SECOND, Stamps, read_stamps
 from forecasting.sources.intervals import Placing, day_totals, in_microseconds, late_midnights, runs_backwards, step_of
 from forecasting.sources.names import END, START, words_of
-from forecasting.sources.reading import Reading, spell_step
+from forecasting.sources.reading import Reading
 from forecasting.sources.repeats import rows_by_series
 from forecasting.sources.stated_zones import settle_hinted_clock, stated_clock
 from forecasting.sources.table import Table, counted, quoted
@@ -58,7 +59,7 @@ def dated_rows(table: Table, stamps: Stamps, times: Sequence[str], values: Seque
         is_footer = position > last_dated and not stamp[:1].isdigit()
         if any(re.search(r"\d", row[name]) for name in values):
             if not is_summary and not is_footer:
-                raise unreadable_date(table, times[0], stamp, position)
+                raise _unreadable_date(table, times[0], stamp, position, "--date-format or --time")
             summaries.append(f"row {table.rows[position]}, {quoted(stamp)}")
     if summaries:
         note = f"Left out as totals or footers: {counted(len(summaries), 'row')} without a date ({summaries[0]})."
@@ -77,12 +78,11 @@ def _dated_totals(table: Table, wall: np.ndarray) -> list[int]:
     return [row for row in rows if wall[row] in wall[: rows[0]]]
 
 
-def unreadable_date(table: Table, column: str, cell: str, position: int) -> InputError:
+def _unreadable_date(table: Table, column: str, cell: str, position: int, options: str) -> InputError:
     if not cell:
         return table.error(f"column {column!r} is empty. Fill in the date, or delete the row.", position)
     return table.error(
-        f"cannot read {quoted(cell)} in column {column!r} as a date. Correct it, or set --date-format or --time.",
-        position,
+        f"cannot read {quoted(cell)} in column {column!r} as a date. Correct it, or set {options}.", position
     )
 
 
@@ -197,15 +197,15 @@ def _check_skipped(table: Table, stamps: Stamps, skipped: np.ndarray, values: np
     )
 
 
-def moments(table: Table, column: str, reading: Reading, at_day_end: bool) -> np.ndarray:
-    """A column of instants that form no series, such as times of issue. NO_TIME where a cell is empty."""
+def moments(table: Table, column: str, reading: Reading, at_day_end: bool, is_required: bool) -> np.ndarray:
+    """A column of instants that form no series, such as times of issue. NO_TIME where none is stated."""
     stamps = read_stamps(table, table.cells[column], reading, is_series=False)
     dated = stamps.wall != NO_TIME
     if not dated.all():
         cells = table.text(column).filter(~dated).to_pylist()
         for position, cell in zip(np.flatnonzero(~dated).tolist(), cells, strict=True):
-            if not _NOT_STATED.fullmatch(cell.strip()):
-                raise unreadable_date(table, column, cell, position)
+            if is_required or not _NOT_STATED.fullmatch(cell.strip()):
+                raise _unreadable_date(table, column, cell.strip(), position, "--date-format")
     instants = stamps.wall.copy()
     if dated.any():
         stamps = stamps[dated]

@@ -2,9 +2,8 @@
 
 import re
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from forecasting.errors import InputError
+from forecasting.site import named_zone
 
 _OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])([01]?\d):?([0-5]\d)?", re.IGNORECASE)
 # CST, IST and BST mean different things in different countries, so only the site's own zone can settle them.
@@ -19,10 +18,7 @@ def find_zone(name: str) -> tzinfo:
     if offset := _OFFSET.fullmatch(name):
         size = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
         return timezone(-size if offset[1] == "-" else size)
-    try:
-        return UTC if name.upper() == "UTC" else ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise InputError(f"Unknown time zone {name!r}. Use a name such as Europe/Berlin.") from None
+    return UTC if name.upper() == "UTC" else named_zone(name)
 
 
 def spell_offset(seconds: int) -> str:

@@ -60,6 +60,7 @@ def test_the_examples_in_a_new_projects_comments_are_valid_settings(tmp_path):
         ([], "--timezone"),
         (["--timezone", "UTC", "--load", "nope"], "nope"),
         (["--timezone", "UTC", "--country", "XX"], "holiday calendar"),
+        (["--timezone", "UTC", "--subdivision", "BY"], "needs a country"),
         (["--timezone", "UTC", "--step", "15min"], "finer than the readings"),
         (["--timezone", "UTC", "--weather", "absent.csv"], "absent.csv"),
     ],

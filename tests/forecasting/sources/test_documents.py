@@ -1,5 +1,8 @@
+from unittest.mock import patch
+
 import pandas as pd
 import pytest
+from openpyxl import Workbook
 
 from forecasting.errors import InputError
 from forecasting.sources import Reading, read_documents
@@ -86,3 +89,33 @@ def test_a_bad_document_is_reported_with_its_place(saved, name, content, message
 def test_a_whole_serial_among_timed_ones_is_midnight(saved):
     found = read_documents(saved("published_at,text\n45366,First\n45366.5,Second\n"), Reading(timezone="UTC"))
     assert found.documents["published_at"].dt.strftime("%d %H").tolist() == ["15 00", "15 12"]
+
+
+def test_midnight_in_a_workbook_may_be_a_date_alone_and_so_waits_for_the_end_of_its_day(tmp_path):
+    book = Workbook()
+    book.active.append(["published_at", "text"])
+    for stamp in ("2024-03-15 00:00", "2024-03-15 00:01"):
+        book.active.append([pd.Timestamp(stamp).to_pydatetime(), stamp])
+    book.save(tmp_path / "notices.xlsm")
+    documents = read_documents(tmp_path, Reading(timezone="UTC")).documents
+    assert list(documents["published_at"]) == [utc("2024-03-15 00:01"), utc("2024-03-16")]
+
+
+def test_a_bad_date_of_a_notice_names_no_option_that_belongs_to_the_load(saved):
+    with pytest.raises(InputError, match=r"'soon' in column 'effective_to' .* or set --date-format\.$"):
+        read_documents(saved("published_at,text,effective_to\n2024-01-14,Strike,soon\n"), BERLIN)
+
+
+def test_the_columns_of_time_and_text_can_be_named(saved):
+    path = saved("date,sent,title,remark\n2024-01-10,2024-01-14 09:30,Notice 7,Strike\n")
+    documents = read_documents(path, Reading(timezone="UTC", time="sent", text="remark")).documents
+    assert documents[["published_at", "text"]].to_numpy().tolist() == [[utc("2024-01-14 09:30"), "Strike"]]
+
+
+def test_a_notice_that_may_not_be_read_is_named(saved):
+    path = saved("Strike", "2024-01-14.md")
+    with (
+        patch("pathlib.Path.open", side_effect=PermissionError),
+        pytest.raises(InputError, match=r"14\.md: permission"),
+    ):
+        read_documents(path, BERLIN)
