@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from assets.cleaning.tables import CLEAN_LOAD
+from assets.cleaning.tables import CLEAN_LOAD, SITES
 from assets.histories import load_history, site_names
 from assets.ingestion.meters import publish_meters
 from forecasting.errors import InputError
@@ -105,3 +105,14 @@ def test_energy_keeps_its_level_when_a_meter_goes_from_hours_to_quarter_hours(tm
     ingest_and_clean(project, "2024-02-01")
     good = table(project, "load").query("quality == 'ok'")["load"]
     assert good.between(0.65 * per_interval, 1.35 * per_interval).all() and len(good) >= 24 * (hourly_days + 2)
+
+
+def test_a_sites_own_rules_and_unit_take_the_place_of_the_projects(tmp_path):
+    own = '[sites.b]\nunit = "kWh"\ncleaning = { zeros = "real", outliers = "none" }'
+    project = make_project(tmp_path, f'{LOAD}unit = "kW"\n[cleaning]\nzeros = "missing"\n{own}')
+    rows = meter()
+    rows.loc[100:147, "load"] = 0
+    drop(project, "load/a.csv", pd.concat([rows.assign(site=site) for site in "ab"]))
+    ingest_and_clean(project, "2024-02-01")
+    assert [(table(project, site)["quality"] == "false_zero").sum() for site in "ab"] == [48, 0]
+    assert project.lake.read(SITES)[["unit", "is_energy"]].to_numpy().tolist() == [["kW", False], ["kWh", True]]

@@ -13,6 +13,7 @@ from assets.histories import load_history
 from assets.ingestion.files import has_new_files
 from assets.ingestion.inputs import ingest_inputs
 from assets.ingestion.load import ingest_load
+from assets.ingestion.text import ingest_text
 from assets.project import Project
 from assets.raw import raw_scada
 from assets.resource import ProjectResource
@@ -142,6 +143,14 @@ def test_sites_can_be_named_after_their_files_and_a_file_can_feed_two_sources(tm
     [problem] = ingest_load(project, NOW).problems
     assert "other.csv: name_pattern" in problem
     assert set(project.lake.query("select meter from raw_scada")["meter"]) == {"mill", "kiln", "pumps"}
+
+
+def test_a_source_may_have_a_zone_of_its_own_and_address_its_notices_to_one_site(tmp_path):
+    project = make_project(tmp_path, LOAD + '[[text]]\nfiles = "notices.csv"\ntimezone = "Asia/Seoul"\nname = "mill"')
+    drop(project, "notices.csv", "published_at,text\n2024-01-15 10:00,Mill down\n")
+    ingest_text(project, NOW)
+    stored = project.lake.query("select site, published_at from raw_text")
+    assert stored.to_numpy().tolist() == [["mill", utc("2024-01-15 01:00")]]
 
 
 def test_a_register_loses_no_interval_between_two_nights(tmp_path):

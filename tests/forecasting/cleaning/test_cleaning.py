@@ -69,6 +69,25 @@ def test_brief_zeros_are_false_unless_the_rules_say_that_zeros_are_real():
     assert faults(series, zeros="real") == {}
 
 
+def test_the_rules_say_how_long_a_shutdown_is():
+    series = office()
+    series.iloc[700:720] = 0
+    assert (len(faults(series, shutdown_hours=5.25)), len(faults(series, shutdown_hours=5))) == (20, 0)
+
+
+def test_the_rules_say_how_long_a_fault_is_bridged():
+    series = office(7)
+    series = series.drop(series.index[100:112])
+    assert [cleaned(series, fill_hours=hours)["load"].isna().sum() for hours in (2.75, 3)] == [12, 0]
+
+
+def test_stuck_readings_and_spikes_stay_if_their_rules_are_off():
+    series = office()
+    series.iloc[500], series.iloc[900:950] = 9999, series.iloc[899]
+    assert faults(series, stuck=False) == {500: "spike"}
+    assert faults(series, outliers="none") == dict.fromkeys(range(900, 950), "stuck")
+
+
 @pytest.mark.parametrize("standby", [0.0, 5.0, np.random.default_rng(1).normal(5, 0.1, 7 * DAY)])
 def test_a_week_of_shutdown_is_load_and_no_jump_in_scale(standby):
     series = office()

@@ -108,3 +108,9 @@ def test_a_blank_time_of_issue_is_not_taken_for_always(weather):
 def test_a_typed_date_of_issue_counts_from_the_end_of_its_day():
     frame = pd.DataFrame({"issued_at": [pd.Timestamp("2024-01-13")], "day": ["2024-01-14"], "tonnes": [1]})
     assert inputs_from_frame(frame, Reading(timezone="UTC")).inputs["issued_at"][0] == pd.Timestamp("2024-01-14T00Z")
+
+
+def test_the_column_of_issue_times_can_be_named(saved):
+    path = saved("time,drawn,temp\n2024-01-14 12:00,2024-01-13 06:00,1\n")
+    inputs = read_inputs(path, Reading(timezone="UTC", issued="drawn")).inputs
+    assert list(inputs["issued_at"]) == [pd.Timestamp("2024-01-13 06:00Z")]

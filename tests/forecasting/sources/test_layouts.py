@@ -118,6 +118,11 @@ def test_a_quality_column_flags_what_the_source_doubts(read, column, cells, flag
     assert read(table(f"time,load,{column}", ROWS.splitlines(), cells)).readings["flagged"].tolist() == flagged
 
 
+def test_a_sources_own_quality_codes_can_be_named(read):
+    found = read(table("time,load,kind", ROWS.splitlines(), ["W", "E", "V"]), quality="kind", good=("w", "v"))
+    assert found.readings["flagged"].tolist() == [False, True, False]
+
+
 @pytest.mark.parametrize(
     "headings",
     [

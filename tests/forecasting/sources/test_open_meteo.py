@@ -71,6 +71,20 @@ def test_a_busy_or_silent_server_is_asked_again(served):
     assert len(server.requests) == 4
 
 
+def test_the_wait_before_each_retry_doubles(served, monkeypatch):
+    server, service = served
+    server.faults += [(503, {})] * 10
+    monkeypatch.setattr("time.sleep", (waits := []).append)
+    with pytest.raises(SourceUnavailableError):
+        forecast(service.model_copy(update={"retries": 4, "retry_seconds": 5}), FIRST_RUN)
+    assert waits == [5, 10, 20, 40]
+
+
+def test_the_forecast_reaches_as_many_days_ahead_as_are_set(served):
+    now = pd.Timestamp.now("UTC")
+    assert forecast(served[1].model_copy(update={"days_ahead": 9}), now)["time"].max() >= now + 9 * DAY
+
+
 @pytest.mark.parametrize(
     ("fault", "error", "requests"),
     [
