@@ -60,9 +60,9 @@ def publish_plan(lake: Lake, plan: SitePlan) -> None:
 def plan_site(project: Project, order: PlanOrder) -> SitePlan:
     site, plant, issues = order.site, project.settings.dispatch[order.site], latest_issues(project.lake, order.now)
     if (issue := issues.get((site, order.track))) is None:
-        others = ", ".join(sorted({name for name, _ in issues})[:20])
+        others = ", ".join(sorted(name for name, track in issues if track == order.track)[:20])
         remedy = f"Name one of {others}, or run `wattcast run`" if others else "Run `wattcast run` first"
-        raise InputError(f"There is no forecast of {site!r} to plan against. {remedy}.")
+        raise InputError(f"There is no forecast of {site!r} on the track {order.track!r} to plan against. {remedy}.")
     where = "site = ? and track = ? and origin = ? and revision = ?"
     forecast = project.lake.read(FORECASTS, where, [site, issue.track, issue.origin, issue.revision])
     intervals, load = first_day(forecast, project.site(site), plant.quantile)

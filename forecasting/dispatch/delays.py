@@ -42,7 +42,7 @@ def delay_limits(problem: Problem) -> DelayLimits:
         if heat.furnace != follower.furnace or follower.start < problem.first_change:
             continue
         furnace = problem.plant.furnaces[heat.furnace]
-        spare = (follower.start - heat.start) / MINUTE - furnace.heat_minutes - furnace.rest_minutes
+        spare = (follower.start - heat.start) / MINUTE - furnace.cycle_minutes
         slack[index] = math.floor(spare / step + 1e-9)
         if follower.start >= problem.intervals.end:  # a clash that remains is for the next plan to settle
             slack[index] = max(slack[index], least[index])

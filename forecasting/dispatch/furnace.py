@@ -27,6 +27,11 @@ class Furnace(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
             raise ValueError("heat_minutes must be at least ramp_minutes plus shutdown_minutes")
         return self
 
+    @property
+    def cycle_minutes(self) -> float:
+        """The shortest time from one heat's start to the next."""
+        return self.heat_minutes + self.rest_minutes
+
     def heat_load(self, edges: np.ndarray, swing: np.ndarray | float = 0.0) -> np.ndarray:
         """Mean power of one heat between `edges`, which are minutes after its start along the last axis.
 

@@ -1,7 +1,7 @@
 """The best plan: the lowest peak and then the flattest load, or the lowest cost and then the least delay."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -27,15 +27,22 @@ class Plan:
 
 def optimise(problem: Problem) -> Plan:
     """Starts from doing nothing and keeps only improvements, so the time limit never leaves a worse plan."""
+    limit = np.inf if problem.plant.limit_mw is None else problem.plant.limit_mw
+    # No plan can undo a past overshoot, and the rest of the day should keep the limit all the same.
+    overshoot = np.where(problem.changeable, 0, (problem.forecast - limit).clip(0))
+    plan = _optimise_within(replace(problem, forecast=problem.forecast - overshoot), limit)
+    return replace(plan, load=plan.load + overshoot)
+
+
+def _optimise_within(problem: Problem, limit: float) -> Plan:
     plant = problem.plant
     deadline = time.monotonic() + plant.time_limit_seconds
     levers = Levers(problem, delay_limits(problem))
     courses = furnace_courses(problem, levers.delays, _halfway_to(deadline))
-    limit = np.inf if plant.limit_mw is None else plant.limit_mw
 
     lowest = Solution(np.zeros_like(levers.columns.upper), -np.inf)
     if plant.objective == "peak" or levers.base.max() > limit:
-        lowest = lowest_peak(problem, levers, courses, _halfway_to(deadline))
+        lowest = lowest_peak(problem, levers, courses, limit, _halfway_to(deadline))
         _require_limit(problem, levers.load(lowest.x), lowest.bound, limit)
     if plant.tariff and plant.objective == "cost":
         return _cheapest(levers, cost_goal(problem.intervals, plant.tariff, limit), lowest.x, deadline)
@@ -72,6 +79,7 @@ def _require_limit(problem: Problem, load: np.ndarray, bound: float, limit: floa
         *(["the furnaces' max_delay_minutes and rest_minutes"] if plant.furnaces else []),
         *(["the mills' max_turndown and max_turndown_hours"] if plant.mills else []),
         *(["the households' comfort_band, max_raise and max_degree_hours"] if plant.households else []),
+        *([] if problem.changeable.all() else ["what has already begun"]),
     ]
     raise ImpossiblePlanError(
         f"limit_mw = {limit:g} conflicts with {'; '.join(constraints)}. "

@@ -14,7 +14,7 @@ from forecasting.dispatch.staggering import staggered_delays
 ENOUGH = 1e-3
 
 
-def lowest_peak(problem: Problem, levers: Levers, courses: list[Course], deadline: float) -> Solution:
+def lowest_peak(problem: Problem, levers: Levers, courses: list[Course], limit: float, deadline: float) -> Solution:
     program = goal_program(levers, peak_goal(problem.intervals))
     nothing = np.zeros_like(levers.columns.upper)
     staggered = [
@@ -30,7 +30,8 @@ def lowest_peak(problem: Problem, levers: Levers, courses: list[Course], deadlin
             delays, bound = _sequence_with_everything_shed(problem, courses, deadline)
             x = levers.with_delays(nothing, delays)
             candidates.append(program.holding(levers.heat_columns, x[levers.heat_columns]).solve(x, deadline).x)
-    if relative_gap(levers.load(best()).max(), bound) > ENOUGH:
+    peak = levers.load(best()).max()
+    if relative_gap(peak, bound) > ENOUGH or peak > limit + ROUNDING:
         solution = program.solve(best(), deadline)
         candidates.append(solution.x)
         bound = max(bound, solution.bound)

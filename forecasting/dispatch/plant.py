@@ -24,8 +24,7 @@ class Plant(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
 
     @property
     def longest_cycle_minutes(self) -> float:
-        """Of a heat and the rest after it."""
-        return max(furnace.heat_minutes + furnace.rest_minutes for furnace in self.furnaces.values())
+        return max(furnace.cycle_minutes for furnace in self.furnaces.values())
 
     @model_validator(mode="after")
     def _can_be_planned(self) -> Self:

@@ -49,7 +49,7 @@ def _course(problem: Problem, limits: DelayLimits, name: str, deadline: float) -
     heats = [index for index, heat in enumerate(problem.heats) if heat.furnace == name]
     planned = {heat: (problem.heats[heat].start - intervals.start) / MINUTE for heat in heats}
     loads = {heat: problem.heat_load(problem.heats[heat], step * np.arange(limits.most[heat] + 1)) for heat in heats}
-    busy = furnace.heat_minutes + furnace.rest_minutes
+    busy = furnace.cycle_minutes
 
     def continuations(heat: int, started: Started, begin: float, end: float) -> Iterator[State]:
         if heat not in planned or planned[heat] + step * limits.most[heat] >= end:

@@ -98,7 +98,7 @@ class SimulatedPark:
             end = start + furnace.heat_minutes * MINUTE
             if not any(start < stop.end and stop.start < end for stop in stops):
                 heats.append(Heat(name, start))
-            start = end + (furnace.rest_minutes + 5 * int(random.integers(1, 7))) * MINUTE
+            start += (furnace.cycle_minutes + 5 * int(random.integers(1, 7))) * MINUTE
         return heats
 
     def _real_delays(self, actions: Actions | None) -> np.ndarray:
@@ -107,8 +107,7 @@ class SimulatedPark:
         for index in range(1, len(delays)):
             earlier, heat = self.heats[index - 1], self.heats[index]
             if earlier.furnace == heat.furnace:
-                furnace = PLANT.furnaces[heat.furnace]
-                spare = (heat.start - earlier.start) / MINUTE - furnace.heat_minutes - furnace.rest_minutes
+                spare = (heat.start - earlier.start) / MINUTE - PLANT.furnaces[heat.furnace].cycle_minutes
                 delays[index] = max(delays[index], delays[index - 1] - spare)
         return delays
 

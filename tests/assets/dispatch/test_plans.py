@@ -13,6 +13,7 @@ from assets.dispatch.tables import DISPATCH_LOAD, DISPATCH_PLAN, DISPATCH_SUMMAR
 from assets.settings.dispatch import DispatchSettings
 from forecasting.dispatch.intervals import Intervals
 from forecasting.dispatch.production_plan import read_heats
+from forecasting.errors import InputError
 from orchestration.cli import main
 from orchestration.runs import run_pipeline
 from tests.operated_project import ODD, THIRD, configure, copy_of_park
@@ -85,6 +86,30 @@ def test_the_published_plan_stands_until_the_production_plan_changes(project):
     assert list(fresh.actions["starts_at"][:2]) == list(published.actions["starts_at"][:2])
     moved = fresh.load["load_before"] - published.load["load_before"]
     assert moved[20] == pytest.approx(-moved[16]) == pytest.approx(0.02 * 58.25 / 60)
+
+
+@pytest.mark.parametrize(
+    "setting", [{"sheet": "revised"}, {"encoding": "cp037"}, {"date_format": "%d/%m/%Y %H:%M"}], ids=min
+)
+def test_the_production_plan_is_read_as_the_settings_say(project, setting):
+    heats = pd.DataFrame({"furnace": ["A"], "start": [pd.Timestamp("2024-03-07 20:00")]})
+    path = project.folder / ("plan.xlsx" if "sheet" in setting else "plan.csv")
+    if "sheet" in setting:
+        with pd.ExcelWriter(path) as workbook:
+            heats.assign(start=pd.Timestamp("2024-03-07 18:00")).to_excel(workbook, sheet_name="draft", index=False)
+            heats.to_excel(workbook, sheet_name="revised", index=False)
+    else:
+        heats.to_csv(path, index=False, **setting)
+    project = configure(project.folder, dispatch={"mill": WORKS | setting | {"production_plan": path.name}})
+    assert list(plan_of_mill(project, THIRD).actions["planned_start"]) == [THIRD + pd.Timedelta(hours=20)]
+
+
+def test_a_plan_takes_the_forecast_of_its_track_and_by_default_that_of_the_first(project):
+    tracks = [{"name": "new", "horizon": "2d"}, {"name": "day-ahead"}]
+    with pytest.raises(InputError, match=r"no forecast of 'mill' on the track 'new'.*Run `wattcast run` first"):
+        plan_of_mill(configure(project.folder, tracks=tracks), THIRD)
+    plan = plan_of_mill(configure(project.folder, dispatch={"mill": WORKS | {"track": "day-ahead"}}), THIRD)
+    assert list(plan.summary["track"]) == ["day-ahead"]
 
 
 def test_the_command_prints_draws_and_writes_the_plan(project, tmp_path, capsys):

@@ -66,6 +66,14 @@ def test_the_cluster_sums_over_households_on_rate_and_set_points():
     assert cluster.load(np.array([30.0]), np.array([0.5])) == pytest.approx(expected_kw / 1000, rel=1e-3)
 
 
+def test_load_and_response_grow_with_the_units_in_a_household():
+    one, three = (Households(count=100, units_per_household=units) for units in (1, 3))
+    hour, outdoor, on_rate = Intervals(START, 60, 1), np.array([33.0]), np.array([0.5])
+    assert 0 < three.load(outdoor, on_rate) == pytest.approx(3 * one.load(outdoor, on_rate))
+    few, many = (cluster.response(hour, outdoor).load_change(np.ones(1)) for cluster in (one, three))
+    assert 0 > many == pytest.approx(3 * few)
+
+
 def test_comfort_and_willingness_follow_the_papers_description():
     set_points = np.arange(18, 31)
     assert set_points[comfort(set_points, 1).argmax()] == set_points[willingness(set_points, 1).argmax()] == 25

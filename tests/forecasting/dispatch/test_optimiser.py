@@ -4,13 +4,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from forecasting.dispatch import sequencing
+from forecasting.dispatch import peak_search, sequencing
 from forecasting.dispatch.delays import ImpossiblePlanError
 from forecasting.dispatch.furnace import Furnace, Heat
 from forecasting.dispatch.intervals import Intervals
 from forecasting.dispatch.optimiser import optimise
 from forecasting.dispatch.plant import Plant
 from forecasting.dispatch.problem import Problem
+from forecasting.dispatch.results import load_table
 from tests.forecasting.dispatch.cases import START, assert_constraints_hold, at, every_load, load_of, random_problem
 
 FURNACE = Furnace(power_mw=40, heat_minutes=30, rest_minutes=15, max_delay_minutes=30)
@@ -148,6 +149,32 @@ def test_heats_that_cannot_rest_name_the_constraints_in_conflict(heats, conflict
 def test_a_limit_out_of_reach_names_what_stands_in_its_way_and_the_lowest_peak():
     with pytest.raises(ImpossiblePlanError, match=r"limit_mw = 120 conflicts with the furnaces' max_delay.*139\.3 MW"):
         optimise(two_furnaces(Heat("A", at(15)), Heat("B", at(15)), limit_mw=120))
+
+
+@pytest.mark.parametrize("objective", ["peak", "cost"])
+def test_a_past_overshoot_neither_refuses_the_rest_of_the_day_nor_frees_it_from_the_limit(objective):
+    heats, tariff = (Heat("A", at(30)), Heat("B", at(30))), {"prices": {"00:00": 100}}
+    problem = two_furnaces(*heats, limit_mw=150, objective=objective, tariff=tariff)
+    problem = replace(problem, forecast=problem.forecast + 100 * (np.arange(8) == 0), not_before=at(15))
+    plan = optimise(problem)
+    assert plan.load[0] == pytest.approx(200) and plan.load[1:].max() <= 150 < problem.forecast[1:].max()
+    assert plan.load == pytest.approx(load_of(problem, plan.actions))
+    with pytest.raises(ImpossiblePlanError, match=r"what has already begun.*139\.3 MW"):
+        optimise(with_plant(problem, limit_mw=120))
+
+
+def test_the_search_does_not_settle_for_a_peak_that_is_close_to_the_lowest_but_above_the_limit(monkeypatch):
+    monkeypatch.setattr(peak_search, "ENOUGH", 1)
+    problem = random_problem(0, 8, furnaces=0, mills=1)
+    limit = every_load(problem).max(axis=1).min() + 0.01
+    assert optimise(with_plant(problem, limit_mw=limit)).load.max() <= limit < problem.forecast.max()
+
+
+def test_furnaces_can_shed_their_share_of_a_heat_wherever_the_plan_puts_it():
+    problem = two_furnaces(Heat("A", at(15)), Heat("B", at(15)))
+    problem = with_plant(problem, furnaces=dict.fromkeys("AB", FURNACE.model_copy(update={"max_turndown": 0.1})))
+    plan = optimise(problem)
+    assert load_table(problem, plan)["reducible"].to_numpy() == pytest.approx(0.1 * (plan.load - 100))
 
 
 @pytest.mark.parametrize("starts", [(85, 125), (120, 160)])
