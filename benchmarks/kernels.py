@@ -43,10 +43,10 @@ print(time.process_time() - start)
 """
 FIRST_USE_PROGRAM = """
 import time
-from forecasting.decomposition import ceemdan_vmd, stl_vmd
+from forecasting.decomposition import CeemdanVmd, StlVmd
 from forecasting.features.selectors import mic_scores
 x = [i * i % 17 for i in range(200)]
-for name, use in ("stl_vmd", stl_vmd), ("MIC", lambda x: mic_scores(list(zip(x)), x)), ("ceemdan_vmd", ceemdan_vmd):
+for name, use in ("StlVmd", StlVmd()), ("MIC", lambda x: mic_scores(list(zip(x)), x)), ("CeemdanVmd", CeemdanVmd()):
     start = time.process_time()
     use(x)
     print(f"{name} {time.process_time() - start:.2f} s")
@@ -144,7 +144,7 @@ def threads(loads: list[Series]) -> Iterator[str]:
     for decomposition, few in batches(loads):
         seconds, windows = {1: np.inf, 2: np.inf}, np.tile(few, (4, 1))
         for count in [2, 1] * 5:  # in turns, so that a disturbance falls on both
-            numba.set_num_threads(count)
+            numba.config.NUMBA_NUM_THREADS = count
             seconds[count] = min(seconds[count], timed(partial(decomposition, windows), time.perf_counter)[1])
         yield f"{type(decomposition).__name__}: two threads are {seconds[1] / seconds[2]:.2f}x as fast as one"
 
@@ -194,7 +194,7 @@ def main() -> None:
         "threads": threads(loads),
         "start": first_use(),
     }
-    numba.set_num_threads(1)
+    numba.config.NUMBA_NUM_THREADS = 1
     short = loads[0][:200]
     # Compile and import everything before any clock starts.
     reference_difference(StlVmd(), short), reference_difference(Emd(), short), mic(short, short)

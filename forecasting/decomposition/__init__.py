@@ -1,7 +1,7 @@
 """Decompositions fast enough to run on a trailing window at every forecast origin."""
 
-from forecasting.decomposition.cascades import CeemdanVmd, StlVmd, ceemdan_vmd, stl_vmd
-from forecasting.decomposition.empirical import Ceemd, Ceemdan, Eemd, Emd, ceemd, ceemdan, eemd, emd
+from forecasting.decomposition.cascades import CeemdanVmd, StlVmd
+from forecasting.decomposition.empirical import Ceemd, Ceemdan, Eemd, Emd, ceemdan
 from forecasting.decomposition.interface import Decomposition
 from forecasting.decomposition.minimisers import Lemmings, Minimiser, Whales
 from forecasting.decomposition.references import reference_difference
@@ -22,14 +22,9 @@ __all__ = [
     "StlVmd",
     "Vmd",
     "Whales",
-    "ceemd",
     "ceemdan",
-    "ceemdan_vmd",
-    "eemd",
-    "emd",
     "reference_difference",
     "stl",
-    "stl_vmd",
     "tune_vmd",
     "vmd",
 ]

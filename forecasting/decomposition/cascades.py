@@ -75,27 +75,3 @@ class CeemdanVmd:
         grouped = np.stack([group_by_entropy(window_parts, self.groups) for window_parts in parts])
         second.extract(grouped[:, 0], out[:, : self.modes])
         out[:, self.modes :] = grouped[:, 1:]
-
-
-def stl_vmd(
-    windows: ArrayLike,
-    period: int = StlVmd.period,
-    modes: int = StlVmd.modes,
-    alpha: float = StlVmd.alpha,
-    seasonal: int = StlVmd.seasonal,
-) -> Components:
-    """Windows x time -> windows x (modes + 3) x time; see `StlVmd`."""
-    return StlVmd(period, modes, alpha, seasonal)(windows)
-
-
-def ceemdan_vmd(
-    windows: ArrayLike,
-    groups: int = CeemdanVmd.groups,
-    modes: int = CeemdanVmd.modes,
-    alpha: float = CeemdanVmd.alpha,
-    trials: int = CeemdanVmd.trials,
-    noise: float = CeemdanVmd.noise,
-    seed: int = 0,
-) -> Components:
-    """Windows x time -> windows x (modes + groups) x time; see `CeemdanVmd`."""
-    return CeemdanVmd(groups, modes, alpha, trials, noise, seed)(windows)

@@ -105,25 +105,6 @@ class Ceemdan(Eemd):
         return (_cached_noise_modes if fits_cache else _sift_noise)(self.modes, self.trials, length, self.seed)
 
 
-def emd(windows: ArrayLike, modes: int = Emd.modes) -> Components:
-    """Windows x time -> windows x (modes + 1) x time; see `Emd`."""
-    return Emd(modes)(windows)
-
-
-def eemd(
-    windows: ArrayLike, modes: int = Eemd.modes, trials: int = Eemd.trials, noise: float = Eemd.noise, seed: int = 0
-) -> Components:
-    """Windows x time -> windows x (modes + 1) x time; see `Eemd`."""
-    return Eemd(modes, trials, noise, seed)(windows)
-
-
-def ceemd(
-    windows: ArrayLike, modes: int = Ceemd.modes, trials: int = Ceemd.trials, noise: float = Ceemd.noise, seed: int = 0
-) -> Components:
-    """Windows x time -> windows x (modes + 1) x time; see `Ceemd`."""
-    return Ceemd(modes, trials, noise, seed)(windows)
-
-
 def ceemdan(
     windows: ArrayLike,
     modes: int = Ceemdan.modes,

@@ -13,14 +13,11 @@ Result = TypeVar("Result")
 
 
 def thread_budget() -> int:
-    """What `numba.set_num_threads` set, else NUMBA_NUM_THREADS, else the cores this process may use."""
+    """NUMBA_NUM_THREADS, or else the cores this process may use."""
     import numba
 
-    try:
-        numba.threading_layer()
-    except ValueError:  # nobody has set a count, and asking for it would start numba's own pool
-        return int(numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
-    return int(numba.get_num_threads())
+    # numba.get_num_threads() would start numba's own pool.
+    return int(numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
 
 
 def map_in_threads(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:

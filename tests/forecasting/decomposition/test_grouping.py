@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy.spatial.distance import pdist
 from sklearn.cluster import KMeans
 
-from forecasting.decomposition import ceemdan_vmd
+from forecasting.decomposition import CeemdanVmd
 from forecasting.decomposition.grouping import group_by_entropy, k_means_cuts, sample_entropy
 from tests.forecasting.decomposition.signals import load_windows, tones
 
@@ -45,7 +45,7 @@ def test_a_lone_trend_stays_in_the_slowest_group():
 def test_the_cascade_leaves_noise_to_vmd_and_the_level_to_the_slowest_group():
     noise = np.random.default_rng(0).normal(0, 0.3, 672)
 
-    components = ceemdan_vmd([100 + 3 * tones(672, 96)[0] + noise], groups=3, modes=3, trials=10)[0]
+    components = CeemdanVmd(groups=3, modes=3, trials=10)([100 + 3 * tones(672, 96)[0] + noise])[0]
 
     assert np.corrcoef(components[:3].sum(axis=0), noise)[0, 1] > 0.6
     assert components[4].mean() == pytest.approx(100, abs=0.5)

@@ -174,23 +174,23 @@ def test_bad_arguments_are_refused_with_the_cause(call, message):
 
 def test_libraries_load_only_when_they_are_needed():
     before, after = run_python(
-        "import sys; from forecasting.decomposition import stl_vmd\n"
+        "import sys; from forecasting.decomposition import StlVmd\n"
         "from forecasting.features.selectors import SELECTORS\n"
         "heavy = {'numba', 'statsmodels', 'sklearn', 'PyEMD', 'vmdpy', 'scipy.stats', 'scipy.signal'}\n"
         "print(*heavy & set(sys.modules))\n"
-        "stl_vmd([range(48)], 12); SELECTORS['mic']([[i] for i in range(48)], range(48))\n"
+        "StlVmd(12)([range(48)]); SELECTORS['mic']([[i] for i in range(48)], range(48))\n"
         "print(*heavy & set(sys.modules))"
     ).splitlines()
 
     assert (before, after) == ("", "numba")
 
 
-def test_work_takes_as_many_threads_as_numba_is_allowed():
-    counts = run_python(
-        "import threading, time, numba; from forecasting.decomposition.threads import map_in_threads\n"
-        "def used(): return len(set(map_in_threads(lambda _: time.sleep(.05) or threading.get_ident(), range(6))))\n"
-        "print(used()); numba.set_num_threads(1); print(used())",
-        NUMBA_NUM_THREADS="3",
+@pytest.mark.parametrize("threads", ["1", "3"])
+def test_work_takes_as_many_threads_as_numba_is_allowed(threads):
+    used = run_python(
+        "import threading, time; from forecasting.decomposition.threads import map_in_threads\n"
+        "print(len(set(map_in_threads(lambda _: time.sleep(.05) or threading.get_ident(), range(6)))))",
+        NUMBA_NUM_THREADS=threads,
     )
 
-    assert counts.split() == ["3", "1"]
+    assert used.strip() == threads

@@ -19,10 +19,8 @@ from forecasting.decomposition import (
     StlVmd,
     Vmd,
     ceemdan,
-    emd,
     reference_difference,
     stl,
-    stl_vmd,
     vmd,
 )
 from tests.forecasting.decomposition.signals import PERIOD, load_windows
@@ -66,7 +64,7 @@ def test_stl_vmd_splits_the_remainder_of_statsmodels_as_vmdpy_does():
     expected = VMD(standardised(remainder), 962, 0, 4, 0, 1, 1e-7)[0] * remainder.std()
     expected[0] += remainder.mean()
 
-    assert_allclose(stl_vmd([window], PERIOD, modes=4)[0, 2:-1], expected, atol=1e-3 * remainder.std())
+    assert_allclose(StlVmd(PERIOD, modes=4)([window])[0, 2:-1], expected, atol=1e-3 * remainder.std())
 
 
 @pytest.mark.parametrize("resolution", [1e-6, 40], ids=["fine", "with flat tops"])
@@ -79,7 +77,7 @@ def test_emd_gives_the_modes_of_pyemd(length, resolution):
         expected = np.zeros((8, length))
         expected[: len(reference.imfs)] = reference.imfs
 
-        assert_allclose(emd([standardised(window)])[0, :-1], expected, atol=1e-9)
+        assert_allclose(Emd()([standardised(window)])[0, :-1], expected, atol=1e-9)
 
 
 def test_ceemdan_gives_the_modes_of_pyemd_for_the_same_seed():
