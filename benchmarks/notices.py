@@ -27,9 +27,9 @@ class Simulation:
     def without_text(self) -> History:
         return replace(self.history, documents=self.history.documents.iloc[:0])
 
-    def shuffled(self, seed: int = 0) -> History:
+    def shuffled(self) -> History:
         documents = self.history.documents
-        texts = np.random.default_rng(seed).permutation(documents["text"].to_numpy())
+        texts = np.random.default_rng(0).permutation(documents["text"].to_numpy())
         return replace(self.history, documents=documents.assign(text=pd.array(texts, "str")))
 
 

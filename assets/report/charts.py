@@ -66,10 +66,8 @@ def calibration(section: Section) -> Drawing:
 def quality(section: Section) -> Drawing:
     rows = section.quality
     x, axis = _dates(rows)
-    drawing, half_width = (
-        Drawing(axis, Axis.around(0, 100, suffix="%")),
-        0.4 * np.diff(x).min(initial=31 if len(x) > 1 else 1),
-    )
+    drawing = Drawing(axis, Axis.around(0, 100, suffix="%"))
+    half_width = 0.4 * np.diff(x).min(initial=31 if len(x) > 1 else 1)
     good, present = 100 * rows["ok"] / rows["intervals"], 100 - 100 * rows["gap"] / rows["intervals"]
     for style, low, high in ("good", 0, good), ("faulty", good, present), ("absent", present, 100):
         drawing.boxes(style, x - half_width, x + half_width, low, high)

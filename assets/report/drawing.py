@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from forecasting.cleaning.runs import Runs
+
 SIZE = 2000  # of the square that marks are drawn in, in whole numbers
 
 
@@ -98,5 +100,5 @@ class Drawing:
 def _runs(*series: ArrayLike) -> list[np.ndarray]:
     """The stretches in which every series has a value, each as series x points."""
     values = np.array(np.broadcast_arrays(*series), dtype=float)
-    edges = np.flatnonzero(np.diff(np.isfinite(values).all(axis=0), prepend=False, append=False))
-    return [values[:, start:end] for start, end in edges.reshape(-1, 2)]
+    runs = Runs.where(np.isfinite(values).all(axis=0))
+    return [values[:, start:stop] for start, stop in zip(runs.starts, runs.stops, strict=True)]

@@ -45,7 +45,8 @@ def _resolved(schema: Schema) -> Schema:
 
 def _sections(heading: str, path: str, table: Schema, description: str, seen: dict[str, str]) -> Iterator[str]:
     """A key that an earlier table has with the same meaning is named, and not described again."""
-    rows, shared, nested = [], {}, []  # type: list[str], dict[str, list[str]], list[tuple[str, str, Schema, str]]
+    rows, nested = [], []
+    shared: dict[str, list[str]] = {}
     for key, schema in table["properties"].items():
         if inner := _nested_table(f"{path}{key}", _resolved(schema)):
             nested.append((*inner, schema.get("description", "")))

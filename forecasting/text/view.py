@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from forecasting.cleaning.runs import Runs
 from forecasting.grid import Grid
 from forecasting.intervals import microseconds
 from forecasting.windows import Windows
@@ -53,7 +54,7 @@ def view_of(windows: Windows, lag: int = 0) -> View:
         high = np.minimum(high, in_force[document])
     counts = np.maximum(high - low, 0) * (end > first)
     stretch = np.repeat(np.arange(len(counts)), counts)
-    origin = np.arange(len(stretch)) + (low - np.cumsum(counts) + counts)[stretch]
+    origin = Runs(low, low + counts).positions()
     start, stop = (np.clip(edge[stretch] - windows.first[origin], 0, windows.horizon) for edge in (first, end))
     in_view, row = np.unique(document[stretch], return_inverse=True)
     return View(documents.iloc[in_view], origin, row, start, stop, age[stretch])
