@@ -61,10 +61,9 @@ def _study(data: pd.DataFrame, options: dict[str, Any]) -> Study:
     ):
         raise InputError("Give the data, weather and text as pandas data frames. The `wattcast` command takes files.")
     given = {name: value for name, value in options.items() if value is not None and name not in _OWN_OPTIONS}
-    if isinstance(given.get("known"), str):
-        given["known"] = given["known"].split(",")
-    load = load_from_frame(data, Reading.of(**given))
-    local = Reading(timezone=load.reading.timezone, issued=given.get("issued"))
+    reading = Reading.of(**given)
+    load = load_from_frame(data, reading)
+    local = reading.for_companions(load.reading.timezone)
     return Study.of(
         load,
         Track.of(options),

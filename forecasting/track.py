@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import time
-from typing import Any
+from datetime import time, tzinfo
+from typing import Any, TypeVar
 
 import pandas as pd
 
@@ -15,6 +15,7 @@ WEEK_MINUTES = 7 * DAY_MINUTES
 NEXT_DAY = "next-day"
 TRACK_OPTIONS = ("horizon", "step", "issue_time", "delay")
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_Times = TypeVar("_Times", pd.Timestamp, pd.DatetimeIndex)
 _UNITS = {
     "mins?|minutes?": (1, 0),
     "h|hours?": (60, 0),
@@ -54,8 +55,13 @@ class Span:
 _LONGEST_DELAY = Span.parse("12mo", "delay")
 
 
-def to_wall(instant: pd.Timestamp, timezone: str) -> pd.Timestamp:
-    return instant.tz_convert(timezone).tz_localize(None)
+def to_wall(instants: _Times, timezone: str | tzinfo) -> _Times:
+    return instants.tz_convert(timezone).tz_localize(None)
+
+
+def local_text(instant: pd.Timestamp, timezone: str) -> str:
+    """As messages show a time: 2024-03-01 10:00."""
+    return f"{to_wall(instant, timezone):%Y-%m-%d %H:%M}"
 
 
 def from_wall(wall: pd.DatetimeIndex, timezone: str) -> pd.DatetimeIndex:
@@ -128,8 +134,11 @@ class Track:
         """When readings that end at these times usually arrive. Like the grid, the delay follows the local clock."""
         if not self.delay_span.longest_minutes:
             return ends
-        delayed = from_wall(ends.tz_convert(timezone).tz_localize(None) + self.delay_span.offset, timezone)
+        delayed = from_wall(to_wall(ends, timezone) + self.delay_span.offset, timezone)
         return delayed.where(delayed > ends, ends)
+
+    def arrival(self, end: pd.Timestamp, timezone: str) -> pd.Timestamp:
+        return self.arrivals(pd.DatetimeIndex([end]), timezone)[0]
 
     def origins(self, start: pd.Timestamp, end: pd.Timestamp, timezone: str) -> pd.DatetimeIndex:
         """The issue times from `start` up to, but without, `end`."""

@@ -33,7 +33,6 @@ class Request:
     folder: Path
     files: tuple[Path, ...]
     reading: Reading
-    companion_reading: Reading
     track: Track
     country: str | None = None
     subdivision: str | None = None
@@ -88,7 +87,7 @@ def start_project(request: Request) -> Iterator[str]:
         ("text", request.text, read_documents, TextSource),
     ):
         if source:
-            understood = read(source, request.companion_reading.completed(timezone=timezone))
+            understood = read(source, request.reading.for_companions(timezone))
             settings[key] = [_source(folder, [source], understood.reading, kind)]
             yield understood.describe()
     settings["tracks"] = [vars(track)]

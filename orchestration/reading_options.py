@@ -4,6 +4,8 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from forecasting.errors import InputError
+
 if TYPE_CHECKING:
     from forecasting.sources import Reading
 
@@ -47,20 +49,15 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--text", metavar="FILE", type=Path, help="a file or folder of notices")
 
 
-def companion_reading(arguments: argparse.Namespace, timezone: str | None) -> "Reading":
-    """For --weather and --text, which share only --issued, the size limit and a stated order of day and month."""
-    from forecasting.sources import Reading
-    from forecasting.sources.day_order import stated_order
-
-    given = reading_from(arguments)
-    date_format = given.date_format if stated_order(given.date_format) else None
-    return Reading(timezone=timezone, issued=given.issued, date_format=date_format, max_megabytes=given.max_megabytes)
+def refuse_overwriting_inputs(arguments: argparse.Namespace) -> None:
+    """An input may be a folder of notices, whose files are all read."""
+    out, inputs = arguments.out, filter(None, (arguments.file, arguments.weather, arguments.text))
+    if out and out.exists() and any(out.resolve().is_relative_to(path.resolve()) for path in inputs):
+        raise InputError(f"--out would overwrite the input {out}. Choose another name.")
 
 
 def reading_from(arguments: argparse.Namespace) -> "Reading":
     from forecasting.sources import Reading
 
     given = {name: getattr(arguments, f"reading_{name}") for name in (*_SETTINGS, "cumulative")}
-    for name in ("known", "good"):
-        given[name] = tuple(filter(None, map(str.strip, (given[name] or "").split(","))))
     return Reading.of(**{name: value for name, value in given.items() if value is not None})

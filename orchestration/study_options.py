@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from forecasting.errors import InputError
-from orchestration.reading_options import add_reading_options, companion_reading, reading_from
+from orchestration.reading_options import add_reading_options, reading_from, refuse_overwriting_inputs
 from orchestration.table_output import output_path, write_table
 from orchestration.track_options import add_track_options, track_from
 
@@ -34,11 +34,10 @@ def study_from(arguments: argparse.Namespace) -> "Study":
     from forecasting.one_off import Study
     from forecasting.sources import read_documents, read_inputs, read_load
 
-    read = {path.resolve() for path in (arguments.file, arguments.weather, arguments.text) if path}
-    if arguments.out and arguments.out.resolve() in read:
-        raise InputError(f"--out would overwrite the input {arguments.out}. Choose another name.")
-    track, load = track_from(arguments), read_load(arguments.file, reading_from(arguments))
-    local = companion_reading(arguments, load.reading.timezone)
+    refuse_overwriting_inputs(arguments)
+    track, reading = track_from(arguments), reading_from(arguments)
+    load = read_load(arguments.file, reading)
+    local = reading.for_companions(load.reading.timezone)
     weather = read_inputs(arguments.weather, local) if arguments.weather else None
     text = read_documents(arguments.text, local) if arguments.text else None
     print(
@@ -109,9 +108,4 @@ def print_statuses(forecasts: "pd.DataFrame") -> None:
 
 
 def _picture_path(text: str) -> Path:
-    path = Path(text)
-    if path.suffix.lower() not in _PICTURES or not path.parent.is_dir():
-        raise argparse.ArgumentTypeError(
-            f"{path}: give a file in an existing folder, ending in {', '.join(_PICTURES)}."
-        )
-    return path
+    return output_path(text, _PICTURES)

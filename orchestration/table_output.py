@@ -17,10 +17,10 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 MOST_ROWS = 200
 
 
-def output_path(text: str) -> Path:
+def output_path(text: str, endings: Sequence[str] = _ENDINGS) -> Path:
     """An argparse type, so that a wrong --out is refused before the work and not after it."""
     try:
-        _check_destination(Path(text))
+        _check_destination(Path(text), endings)
     except InputError as error:
         raise ArgumentTypeError(str(error)) from None
     return Path(text)
@@ -34,7 +34,7 @@ def write_table(frame: "pd.DataFrame", path: Path | str) -> None:
     from dbt_like_sql.exports import export
 
     path = Path(path)
-    _check_destination(path)
+    _check_destination(path, _ENDINGS)
     try:
         if path.suffix.lower() == ".parquet":
             with replacing(path) as draft:
@@ -80,8 +80,8 @@ def _cell(value: object) -> str:
     return "" if value is None else _CONTROL.sub(" ", str(value))
 
 
-def _check_destination(path: Path) -> None:
-    if path.suffix.lower() not in _ENDINGS:
-        raise InputError(f"{path}: the ending chooses the format. Use {' or '.join(_ENDINGS)}.")
+def _check_destination(path: Path, endings: Sequence[str]) -> None:
+    if path.suffix.lower() not in endings:
+        raise InputError(f"{path}: the ending chooses the format. Use {' or '.join(endings)}.")
     if not path.parent.is_dir():
         raise InputError(f"{path}: there is no folder {path.parent}. Create it, or choose another place.")

@@ -1,6 +1,6 @@
 """Readings as received -> a regular series with a quality code on every interval."""
 
-from forecasting.cleaning.grid import MONTH, interval_ends, native_step, reading_ends, utc_times
+from forecasting.cleaning.grid import MONTH, end_of_readings, interval_ends, native_step, reading_ends, utc_times
 from forecasting.cleaning.quality import QUALITIES, clean
 from forecasting.cleaning.rules import CleaningRules
 from forecasting.cleaning.scale_jumps import latest_scale_jump
@@ -11,6 +11,7 @@ __all__ = [
     "QUALITIES",
     "CleaningRules",
     "clean",
+    "end_of_readings",
     "interval_ends",
     "latest_scale_jump",
     "native_step",

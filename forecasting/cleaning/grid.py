@@ -8,7 +8,7 @@ import pandas as pd
 from forecasting.cleaning.runs import Runs
 from forecasting.errors import InputError, TooLittleHistoryError
 from forecasting.intervals import microseconds
-from forecasting.track import from_wall
+from forecasting.track import from_wall, to_wall
 
 DAY = pd.Timedelta(days=1)
 MONTH = pd.Timedelta(days=31)
@@ -46,8 +46,13 @@ def interval_ends(starts: pd.DatetimeIndex, step: pd.Timedelta, timezone: str) -
     """Days and months end by the local calendar, so they vary in length."""
     if step < DAY:
         return starts + step.as_unit("us")
-    local = starts.tz_convert(timezone).tz_localize(None)
-    return from_wall(local + (pd.DateOffset(months=1) if step == MONTH else step), timezone)
+    return from_wall(to_wall(starts, timezone) + (pd.DateOffset(months=1) if step == MONTH else step), timezone)
+
+
+def end_of_readings(times: pd.Series | pd.DatetimeIndex, timezone: str) -> pd.Timestamp:
+    """When the last interval of one series ends, to the minute. A single reading shows no step, and ends at once."""
+    step = native_step(times) if len(times) > 1 else pd.Timedelta(0)
+    return interval_ends(pd.DatetimeIndex([times.max()]), step, timezone)[0].floor("min")
 
 
 def reading_ends(starts: pd.DatetimeIndex, step: pd.Timedelta, timezone: str) -> pd.DatetimeIndex:
@@ -167,7 +172,7 @@ def _clock_slots(stamps: np.ndarray, step: pd.Timedelta, timezone: str) -> tuple
 
 
 def _calendar_slots(stamps: np.ndarray, step: pd.Timedelta, timezone: str) -> tuple[np.ndarray, pd.DatetimeIndex]:
-    local = utc_times(stamps).tz_convert(timezone).tz_localize(None).to_numpy()
+    local = to_wall(utc_times(stamps), timezone).to_numpy()
     if step == MONTH:
         months = local.astype("datetime64[M]")
         slots, grid = (months - months[0]).astype("int64"), np.arange(months[0], months[-1] + 1)

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, ValidationError, field_validator
 from forecasting.cleaning import parse_step
 from forecasting.errors import InputError
 from forecasting.site import named_zone
+from forecasting.sources.day_order import stated_order
 from forecasting.sources.zones import find_zone
 
 
@@ -66,9 +67,19 @@ class Reading(BaseModel, frozen=True, extra="forbid"):
     def completed(self, **understood: Any) -> Self:
         return self.model_copy(update={key: value for key, value in understood.items() if value is not None})
 
+    def for_companions(self, timezone: str | None) -> "Reading":
+        """For weather and text, which share only `issued`, the size limit and a stated order of day and month."""
+        date_format = self.date_format if stated_order(self.date_format) else None
+        return Reading(timezone=timezone, issued=self.issued, date_format=date_format, max_megabytes=self.max_megabytes)
+
     @property
     def duration(self) -> pd.Timedelta | None:
         return None if self.interval is None else parse_step(self.interval)
+
+    @field_validator("known", "good", mode="before")
+    @classmethod
+    def _split_at_commas(cls, given: object) -> object:
+        return tuple(filter(None, map(str.strip, given.split(",")))) if isinstance(given, str) else given
 
     @field_validator("timezone")
     @classmethod

@@ -6,7 +6,7 @@ Says how the files were understood, and writes that to a commented wattcast.toml
 import argparse
 from pathlib import Path
 
-from orchestration.reading_options import add_reading_options, companion_reading, reading_from
+from orchestration.reading_options import add_reading_options, reading_from
 from orchestration.track_options import add_track_options, track_from
 
 
@@ -24,7 +24,6 @@ def run(arguments: argparse.Namespace) -> None:
         folder=arguments.folder,
         files=tuple(arguments.files),
         reading=reading_from(arguments),
-        companion_reading=companion_reading(arguments, timezone=None),
         track=track_from(arguments),
         country=arguments.country,
         subdivision=arguments.subdivision,

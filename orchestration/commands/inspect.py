@@ -6,8 +6,7 @@ Says which columns, formats, step, span and gaps were understood, before any cle
 import argparse
 from pathlib import Path
 
-from forecasting.errors import InputError
-from orchestration.reading_options import add_reading_options, companion_reading, reading_from
+from orchestration.reading_options import add_reading_options, reading_from, refuse_overwriting_inputs
 from orchestration.table_output import output_path, write_table
 
 
@@ -23,9 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from forecasting.sources import read_documents, read_inputs, read_load
 
-    if arguments.out and arguments.out.resolve() == arguments.file.resolve():
-        raise InputError(f"{arguments.out}: --out would overwrite the file that is read. Choose another name.")
+    refuse_overwriting_inputs(arguments)
     reading = reading_from(arguments)
+    timezone = reading.timezone
     if arguments.kind == "weather":
         weather = read_inputs(arguments.file, reading)
         table, description = weather.inputs, weather.describe()
@@ -35,11 +34,11 @@ def run(arguments: argparse.Namespace) -> None:
     else:
         load = read_load(arguments.file, reading)
         table = load.readings.rename(columns={"reading": "load"})[["site", "time", "load"]]
-        description, reading = load.describe(), load.reading
+        description, timezone = load.describe(), load.reading.timezone
     print(description)
     if arguments.weather:
-        print(read_inputs(arguments.weather, companion_reading(arguments, reading.timezone)).describe())
+        print(read_inputs(arguments.weather, reading.for_companions(timezone)).describe())
     if arguments.text:
-        print(read_documents(arguments.text, companion_reading(arguments, reading.timezone)).describe())
+        print(read_documents(arguments.text, reading.for_companions(timezone)).describe())
     if arguments.out:
         write_table(table, arguments.out)

@@ -66,3 +66,13 @@ def test_weather_and_text_can_be_inspected_alone_or_beside_the_load(export, tmp_
     main(["inspect", str(path), "--as", kind, "--timezone", "UTC"])
     main(["inspect", export, f"--{kind}", str(path), "--timezone", "UTC"])
     assert capsys.readouterr().out.count(fact) == 2
+
+
+@pytest.mark.parametrize(("option", "given"), [("--weather", "in/w.csv"), ("--text", "in/w.csv"), ("--text", "in")])
+def test_weather_and_text_are_never_overwritten(export, tmp_path, capsys, option, given):
+    (tmp_path / "in").mkdir()
+    out, content = tmp_path / "in/w.csv", "date,Tmax,text\n2024-03-15,9,Audit\n"
+    out.write_text(content)
+    assert main(["inspect", export, "--timezone", "UTC", option, str(tmp_path / given), "--out", str(out)]) == 2
+    assert "overwrite" in capsys.readouterr().err
+    assert out.read_text() == content
