@@ -6,6 +6,8 @@ from forecasting.features.profiles import Profiles
 from forecasting.features.table import Columns, Table, finite
 from forecasting.track import WEEKDAYS
 
+CALENDAR, NEAR_HOLIDAYS = "calendar", "near holidays"
+
 
 def calendar_columns(profiles: Profiles, table: Table, with_year: bool) -> Columns:
     """`with_year` needs a year of training data: with less, the date would only memorise it."""
@@ -18,7 +20,7 @@ def calendar_columns(profiles: Profiles, table: Table, with_year: bool) -> Colum
         dates = windows.target_wall.astype("datetime64[D]")
         columns |= _waves("year", (dates - dates.astype("datetime64[Y]")).astype(int) / 365.25)
     if not windows.grid.has_days:
-        return finite("calendar", columns)
+        return finite(CALENDAR, columns)
 
     days, free, today = profiles.days, profiles.is_free, profiles.target_cycle
     newest = (windows.seen - 1) // profiles.period
@@ -29,13 +31,15 @@ def calendar_columns(profiles: Profiles, table: Table, with_year: bool) -> Colum
         "holiday": days.holiday[:, today],
         "bridge": days.bridge[:, today],
         "make-up": days.make_up[:, today],
-        "day after": days.holiday[:, today - 1] & ~days.holiday[:, today],
-        "day before": days.until_holiday[:, today] == 1,
         "continued": days.holiday[:, today - 1] & days.holiday[:, today],
-        "newest day": days.holiday[:, [newest]],
         "holiday by size": days.holiday[:, today] * size,
     }
-    return finite("calendar", columns) | finite("holidays", holidays)
+    near = {
+        "day after": days.holiday[:, today - 1] & ~days.holiday[:, today],
+        "day before": days.until_holiday[:, today] == 1,
+        "newest day": days.holiday[:, [newest]],
+    }
+    return finite(CALENDAR, columns) | finite("holidays", holidays) | finite(NEAR_HOLIDAYS, near)
 
 
 def _waves(name: str, turns: np.ndarray) -> Columns:

@@ -15,7 +15,7 @@ def load_table(profiles: Profiles, typical_scale: float) -> Table:
     windows = profiles.windows
     load, lookback, seen = windows.load, windows.lookback, windows.seen
     level = or_else(mean_of(load), _last_reading(profiles))
-    scale = np.hypot(np.nan_to_num(mean_of(np.abs(load - level))), np.float32(0.3 * typical_scale))
+    scale = np.hypot(np.nan_to_num(_variation(windows)), np.float32(0.3 * typical_scale))
     usual = or_else(profiles.usual(load, profiles.weights), level)
     deviation = (load - usual[:, :lookback]) / scale
     baseline = usual[:, lookback:]
@@ -30,6 +30,14 @@ def load_table(profiles: Profiles, typical_scale: float) -> Table:
         | finite("profile", _shapes(profiles, table, level))
         | finite("spread", _spreads(profiles, table, deviation))
     )
+
+
+def _variation(windows: Windows) -> np.ndarray:
+    """(N, 1) around each week's own mean, so that a change of level does not inflate the scale for six weeks."""
+    load, seen = windows.load, windows.seen
+    span = windows.grid.season if windows.grid.has_days else seen
+    weeks = load[:, seen % span : seen].reshape(len(load), -1, span)
+    return mean_of(mean_of(np.abs(weeks - mean_of(weeks)))[..., 0])
 
 
 def recent_means(profiles: Profiles, deviation: np.ndarray) -> Columns:

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from forecasting.day_kinds import SUNDAY, WORKING, Days
+from forecasting.features.level_breaks import LevelBreaks
 from forecasting.windows import Windows
 
 # How much a day of each kind (columns) says about a day of each kind (rows): working, Saturday, Sunday, bridge.
@@ -17,6 +18,7 @@ _LIKENESS = np.array(
     [[1, 0.002, 0.002, 0.2], [0.002, 1, 0.3, 0.05], [0.002, 0.3, 1, 0.05], [0.25, 0.6, 0.1, 2]], dtype=np.float32
 )
 _BRIDGE = 3
+_WHOLE_DAY = 0.8
 
 
 @dataclass(frozen=True)
@@ -76,11 +78,19 @@ class Profiles:
         """(N, D) 1 on a free day, and half on a bridge day."""
         return np.where(self.days.bridge, 0.5, self.days.kind != WORKING).astype(np.float32)
 
+    @cached_property
+    def breaks(self) -> LevelBreaks:
+        """Working days alone are the evidence, since a holiday season ends."""
+        comparable = (self._has_load.mean(-1) > _WHOLE_DAY) & (self.is_free[:, : self.sources] == 0)
+        levels = mean_of(self.fold(self.windows.load)[:, : self.sources])[..., 0]
+        return LevelBreaks.find(np.where(comparable & self.windows.grid.has_days, levels, np.nan))
+
     def fade(self, likeness: np.ndarray, half_life: float) -> np.ndarray:
-        """(N, D, S) weights that draw on earlier cycles only, and on recent ones most."""
+        """(N, D, S) weights that draw on earlier cycles only: most on recent ones, and little across a break."""
         age = np.subtract.outer(np.arange(self.count), np.arange(self.sources))
         counted = np.maximum(np.minimum(age, self.sources - np.arange(self.sources)), 0)
-        return likeness * np.where(age > 0, 0.5 ** np.minimum(counted / half_life, 60), 0).astype(np.float32)
+        by_age = np.where(age > 0, 0.5 ** np.minimum(counted / half_life, 60), 0).astype(np.float32)
+        return likeness * by_age * self.breaks.weights(self.count, self.sources)
 
     @cached_property
     def weights(self) -> np.ndarray:

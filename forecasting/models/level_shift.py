@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from forecasting.features.profiles import row_quantiles
+from forecasting.features.profiles import Profiles, row_quantiles
 from forecasting.models.member import Samples
 
 _TOLERANCE = 1.5  # half-widths of the 80% interval
@@ -14,7 +14,7 @@ def level_shifts(samples: Samples, quantiles: np.ndarray) -> np.ndarray:
     `quantiles` are (N, H, Q) gaps from consecutive origins. Holidays are no evidence, since they end.
     """
     windows, table = samples.windows, samples.table
-    day = windows.grid.cycle if windows.grid.is_intraday else 1
+    day = windows.grid.steps_in(24)
     low, median, high = (quantiles[:, :day, samples.levels.index(level)] for level in (0.1, 0.5, 0.9))
     error = row_quantiles(samples.gap[:, :day] - median, np.array([0.5]))[:, 0]
     excess = np.sign(error) * np.maximum(np.abs(error) - _TOLERANCE * (high - low).mean(1) / 2, 0)
@@ -25,4 +25,6 @@ def level_shifts(samples: Samples, quantiles: np.ndarray) -> np.ndarray:
     wait = -(-(windows.blind + min(day, windows.horizon)) // day)
     padded = np.pad(misses, (wait + 1, 0))
     latest, before = padded[1 : len(misses) + 1], padded[: len(misses)]
-    return np.median([latest, before, np.zeros_like(latest)], axis=0) / table.scale[:, 0]
+    shifts = np.median([latest, before, np.zeros_like(latest)], axis=0) / table.scale[:, 0]
+    # Where the usual load has found the break too, it has moved already.
+    return shifts * Profiles(windows).breaks.earlier_weight

@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 
+from forecasting.features.calendar_columns import CALENDAR, NEAR_HOLIDAYS
 from forecasting.features.input_columns import is_plain_value
 from forecasting.features.table import group_of
 from forecasting.models.member import Fit, Samples
@@ -33,7 +34,7 @@ class Linear:
 
     def fit(self, samples: Samples, seed: int) -> Fit:
         names = tuple(filter(_acts_linearly, samples.table.columns))
-        regression = _Regression(samples, _design(samples, names))
+        regression = _Regression(samples, names)
         choices = [(samples.overlap * penalty, hours) for penalty, hours in product(_PENALTIES, _POOLING_HOURS)]
         # The floor keeps a rare indicator, such as a holiday, from going unpenalised.
         sizes = np.sqrt(np.einsum("nhf,nhf->f", regression.design, regression.design) / regression.gap.size) + 0.05
@@ -58,10 +59,12 @@ class Linear:
 class _Regression:
     """Solutions are (folds + 1, bands, F + 1): one that leaves out each fold, and last the one on everything."""
 
-    def __init__(self, samples: Samples, design: np.ndarray) -> None:
+    def __init__(self, samples: Samples, names: tuple[str, ...]) -> None:
         grid, gap, columns = samples.windows.grid, samples.gap, samples.table.columns
         count, horizon = gap.shape
-        self.design, self.gap, self.folds = design, np.nan_to_num(gap), samples.folds(_FOLDS)
+        self.design, self.gap, self.folds = _design(samples, names), np.nan_to_num(gap), samples.folds(_FOLDS)
+        # An imagined day without any effect, lest a shock on the only day after a holiday pass for that day's effect.
+        self.doubt = samples.overlap * np.isin([*map(group_of, names), ""], (CALENDAR, NEAR_HOLIDAYS))
         self.width = max(grid.steps_in(1), -(-horizon // _MAX_BANDS))
         self.starts = np.arange(0, horizon, self.width)
         self.hours = self.starts * min(grid.step.longest_minutes / 60, 1)
@@ -82,8 +85,9 @@ class _Regression:
         moments = self._moments(self.counts * weights * (0.8 / weights.mean() / self.width))
         solutions = []
         for strength, hours in choices:
-            pooled = (self.kernel(hours) @ moments.reshape(*moments.shape[:2], -1)).reshape(moments.shape)
-            ridge = (strength * penalties)[..., None] * np.eye(self.design.shape[-1])
+            kernel = self.kernel(hours)
+            pooled = (kernel @ moments.reshape(*moments.shape[:2], -1)).reshape(moments.shape)
+            ridge = (strength * penalties + np.outer(kernel.sum(1), self.doubt))[..., None] * np.eye(len(self.doubt))
             solutions.append(np.linalg.solve(pooled[..., :-1, :-1] + ridge, pooled[..., :-1, -1:])[..., 0])
         return np.stack(solutions, dtype=np.float32)
 

@@ -139,3 +139,18 @@ def test_an_input_that_acts_hours_later_is_read_at_its_delay():
     frame = FRAME.assign(plan=plan, load=FRAME["load"] + 10 * np.roll(plan, 7))
     rows = backtest(frame, "linear", **OPTIONS | {"known": "temperature,plan"})
     assert accuracy(rows)["mae"].item() < 3  # 8 without the plan
+
+
+def test_a_week_after_a_level_shift_the_weekend_is_at_the_new_level_too():
+    frame = FRAME.assign(load=FRAME["load"] * np.where(FRAME["time"] >= local("2024-03-26"), 1.5, 1))
+    rows = backtest(frame, "linear", "2024-03-25", 14, **OPTIONS)
+    assert accuracy(rows[rows["origin"] >= local("2024-04-06")])["wape"].item() < 3
+
+
+def test_a_shift_on_the_day_after_a_holiday_is_not_expected_after_the_next_one():
+    frame = readings(125)
+    clock = frame["time"].dt.tz_convert(ZONE).dt
+    closed = clock.date.isin(list(holidays.country_holidays("DE", years=2024))) & clock.hour.between(8, 16)
+    frame["load"] = (frame["load"] - 40 * closed) * np.where(frame["time"] >= local("2024-04-02"), 1.5, 1)
+    rows = backtest(frame, "linear", "2024-05-02", 1, country="DE", **OPTIONS)
+    assert accuracy(rows)["wape"].item() < 3
