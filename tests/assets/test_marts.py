@@ -19,6 +19,7 @@ from assets.resource import ProjectResource
 from dbt_like_sql.model import BUILT_IN_MODELS, Model
 from orchestration.cli import main
 from tests.assets.projects import LOAD, build, drop, ingest_and_clean, make_project, meter
+from tests.operated_project import configure
 
 ZONE, LONG_DAY = "Europe/Berlin", "2024-10-27"
 DOCS = Path(__file__).parents[2] / "docs"
@@ -216,6 +217,37 @@ def test_a_late_reading_rescores_the_month_that_it_falls_in(tmp_path):
         ingest_and_clean(Project.open(tmp_path), "2024-11-02")
         build(project, "marts")
         assert project.lake.query("select mean_load from accuracy_daily")["mean_load"].tolist() == pytest.approx(scored)
+
+
+def test_daily_marts_count_each_interval_of_a_23_hour_day_once(tmp_path):
+    project = make_project(tmp_path, SETTINGS + TRACKS, ZONE)
+    loads = meter("2024-03-30", 3, "15min", zone=ZONE)
+    drop(project, "load/a.csv", loads)
+    # Each day's peak is in its first hour, which lies in the day before in UTC.
+    issue(project, "2024-03-30", 0, days=3, medians=1000 - np.arange(71))
+    issue(project, "2024-03-30", 0, days=3, step="D", track="daily", medians=[9000] * 3)
+    ingest_and_clean(project, "2024-04-02")
+    build(project, "marts")
+
+    def by_day(column, rows):
+        return project.lake.query(f"select {column} from {rows} order by local_date")[column].tolist()
+
+    energy = [day.sum() for day in np.split(loads["load"].to_numpy(), [96, 96 + 92])]
+    assert by_day("intervals", "data_quality_daily") == [96, 92, 96]
+    assert by_day("scored", "accuracy_daily where track = 'hourly'") == [24, 23, 24]
+    assert by_day("mean_load", "accuracy_daily where track = 'daily'") == pytest.approx(energy)
+    assert by_day("peak_q50", "peak_outlook where track = 'hourly'") == [1000, 1000 - 24, 1000 - 47]
+
+
+@pytest.mark.parametrize(("days", "kept"), [(0, False), (0.5, True)])
+def test_a_replaced_file_outlives_the_next_catalog_only_for_keep_replaced_days(tmp_path, days, kept):
+    make_project(tmp_path)
+    project = configure(tmp_path, storage={"keep_replaced_days": days})
+    issue(project, LONG_DAY, 0)
+    [replaced] = project.lake.manifest.entries[FORECASTS.name].parts
+    project.lake.replace(FORECASTS, project.lake.read(FORECASTS).assign(q50=0.0))
+    catalog.publish(project)
+    assert (project.lake.folder / replaced.path).exists() == kept
 
 
 def test_a_renamed_track_and_a_removed_site_have_no_forecast_in_force(tmp_path):

@@ -4,8 +4,9 @@ import pytest
 
 from forecasting import accuracy, backtest, forecast
 from forecasting.errors import InputError
+from forecasting.evaluation import replay
 from forecasting.track import Track
-from tests.simulated_site import QUANTILES, ZONE, local, readings
+from tests.simulated_site import QUANTILES, ZONE, history_of, local, readings
 
 
 def run(frame, **options):
@@ -74,6 +75,16 @@ def test_weeks_start_on_the_readings_own_weekday():
     rows = forecast(frame, "linear", timezone=ZONE, horizon="2w")
 
     assert list(rows["time"]) == [local(weeks[-1] + pd.Timedelta(weeks=ahead)) for ahead in (1, 2)]
+
+
+@pytest.mark.parametrize(("week_start", "first_day"), [("thursday", "2024-10-03"), ("sunday", "2024-10-06")])
+def test_days_add_up_to_weeks_from_the_given_week_start(week_start, first_day):
+    track = Track(step="1w", horizon="1w", week_start=week_start)
+    origins = track.origins(local("2024-10-01"), local("2024-10-08"), ZONE)
+    rows = replay(None, history_of(daily(), track=track, unit="kWh"), track, origins)
+
+    assert list(rows["time"]) == [local(first_day)]
+    assert rows["actual"].item() == pytest.approx(daily().set_index("time")["load"][first_day:].head(7).sum())
 
 
 def test_readings_stamped_on_the_half_hour_keep_their_intervals():

@@ -10,6 +10,7 @@ from datetime import timedelta
 
 import dagster as dg
 import pandas as pd
+import pytest
 
 from assets.nightly.monitoring import retention
 from assets.nightly.tables import FORECAST_ISSUES
@@ -18,9 +19,11 @@ from orchestration.catch_up import missed_days
 from orchestration.cli import main
 from orchestration.dagster_home import open_instance
 from orchestration.definitions import build_definitions
+from orchestration.failed_runs import close_killed_runs
 from orchestration.runs import backfill, run_pipeline
+from orchestration.schedules import build_schedules
 from tests.operated_project import FIRST, THIRD, copy_of_park, create, create_live, webhook
-from tests.simulated_site import readings
+from tests.simulated_site import local, readings
 
 
 def test_after_downtime_a_run_forecasts_the_missed_days_and_the_project_is_healthy_again(tmp_path, capsys):
@@ -47,6 +50,13 @@ def test_after_downtime_a_run_forecasts_the_missed_days_and_the_project_is_healt
     assert "linear v1" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize(("days", "expected"), [(0, []), (2, [10, 11]), (30, [7, 8, 9, 10, 11])])
+def test_only_the_last_catch_up_days_are_made_up(tmp_path, days, expected):
+    project = copy_of_park(tmp_path, operation={"catch_up_days": days})
+    project.lake.replace(FORECAST_ISSUES, project.lake.read(FORECAST_ISSUES).assign(by_clock=True))
+    assert [day.day for day in missed_days(project, local("2024-03-12 12:00"))] == expected
+
+
 def test_schedules_follow_each_track_in_local_time_and_everything_starts_running(tmp_path):
     tracks = [{}, {"name": "bid", "horizon": "next-day", "issue_time": "22:30"}]
     project = create(tmp_path, readings(1), tracks=tracks, training={"weekday": "monday", "hour": 4})
@@ -62,6 +72,12 @@ def test_schedules_follow_each_track_in_local_time_and_everything_starts_running
         dg.validate_run_config(definitions.resolve_job_def(schedule.job_name), request.run_config)
 
 
+def test_a_tracks_own_deadline_moves_only_its_own_schedule(tmp_path):
+    tracks, operation = [{}, {"name": "bid", "issue_time": "10:00"}], {"tracks": {"bid": {"deadline": "20min"}}}
+    schedules = build_schedules(create(tmp_path, readings(1), tracks=tracks, operation=operation))
+    assert [one.cron_schedule for one in schedules if "deadline" in one.name] == ["0 3 * * *", "20 10 * * *"]
+
+
 def test_the_file_sensor_asks_for_a_run_only_when_a_file_is_new(tmp_path):
     project = copy_of_park(tmp_path)
     definitions = build_definitions(project, FIRST.date())
@@ -73,12 +89,17 @@ def test_the_file_sensor_asks_for_a_run_only_when_a_file_is_new(tmp_path):
     assert request.run_config["ops"]["forecasts"]["config"]["wait_for_late_data"]
 
 
-def test_old_stages_and_runs_are_removed_and_recent_ones_and_models_stay(tmp_path):
-    project = copy_of_park(tmp_path)
+@pytest.mark.parametrize(
+    ("operation", "stage_days", "run_days"), [({}, 7, 90), ({"keep_stages_days": 2, "keep_runs_days": 30}, 2, 30)]
+)
+def test_old_stages_and_runs_are_removed_and_recent_ones_and_models_stay(tmp_path, operation, stage_days, run_days):
+    project = copy_of_park(tmp_path, operation=operation)
     old, *recent = sorted((project.folder / "stages").glob("*/*/*"))
-    os.utime(old, (time.time() - 8 * 86_400,) * 2)
+    for stage, days in ((old, stage_days + 0.5), (recent[0], stage_days - 0.5)):
+        os.utime(stage, (time.time() - days * 86_400,) * 2)
     with closing(sqlite3.connect(project.folder / "dagster/history/runs.db")) as database, database:
-        database.execute("update runs set create_timestamp = datetime('now', '-91 days') where id = 1")
+        ages = [(f"-{run_days + 0.5} days", 1), (f"-{run_days - 0.5} days", 2)]
+        database.executemany("update runs set create_timestamp = datetime('now', ?) where id = ?", ages)
     with open_instance(project.folder) as instance:
         newer, older = instance.get_run_ids()
         resources = {"project": ProjectResource(folder=str(project.folder))}
@@ -87,6 +108,15 @@ def test_old_stages_and_runs_are_removed_and_recent_ones_and_models_stay(tmp_pat
     assert list((project.folder / "dagster").rglob(f"{older}*")) == []
     assert sorted((project.folder / "stages").glob("*/*/*")) == recent
     assert len(list((project.folder / "models").glob("*/*/*"))) == 8
+
+
+def test_on_a_shared_dagster_a_project_closes_only_the_runs_of_its_own_experiment(tmp_path):
+    projects = [create(tmp_path / name, readings(1), operation={"mlflow_experiment": name}) for name in ("a", "b")]
+    with dg.DagsterInstance.ephemeral() as instance:
+        jobs = [build_definitions(project, FIRST.date()).jobs for project in projects]
+        runs = [instance.add_run(dg.DagsterRun(job.name, tags=job.tags)) for job, *_ in jobs]
+        close_killed_runs(projects[0], instance)
+        assert [instance.get_run_by_id(run.run_id).is_failure for run in runs] == [True, False]
 
 
 def test_the_drift_sensor_asks_for_a_retraining_only_after_a_drift(tmp_path):

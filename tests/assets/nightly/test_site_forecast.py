@@ -20,9 +20,9 @@ MILL = ("mill", "day-ahead")
 HOUR = pd.Timedelta(hours=1)
 
 
-def night_with_file_at(tmp_path, monkeypatch, hour):
+def night_with_file_at(tmp_path, monkeypatch, hour, **settings):
     """Returns a function that runs the mill at some hour of the third night, whose file comes at `hour`."""
-    project = copy_of_park(tmp_path)
+    project = copy_of_park(tmp_path, **settings)
     history = load_history(project, "mill")
     last_day = history.readings["time"].between(SECOND, THIRD, "left")
     history.readings.loc[last_day, "available_at"] = THIRD + hour * HOUR
@@ -55,6 +55,12 @@ def test_a_late_file_is_waited_for_until_the_deadline_and_revises_until_the_cuto
 ):
     run_at = night_with_file_at(tmp_path, monkeypatch, file_at)
     assert {hour: run_at(hour) for hour in expected} == expected
+
+
+def test_a_tracks_own_deadline_and_cutoff_replace_the_projects(tmp_path, monkeypatch):
+    operation = {"tracks": {"day-ahead": {"deadline": "1h", "cutoff": "4h"}}}
+    run_at = night_with_file_at(tmp_path, monkeypatch, 7, operation=operation)
+    assert [run_at(hour) for hour in (0, 1, 7)] == ["waits", (0, "degraded", 1), None]
 
 
 def test_a_run_by_hand_never_waits(tmp_path, monkeypatch):

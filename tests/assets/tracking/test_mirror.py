@@ -9,7 +9,7 @@ from assets.tracking.location import mlflow_url, set_mlflow_defaults, tracking_u
 from assets.tracking.mirror import mirror
 from assets.training.ledger import champions_at
 from assets.training.pruning import prune_models
-from assets.training.tables import MLFLOW_RUNS, TRAINED_MODELS
+from assets.training.tables import CHAMPIONS, MLFLOW_RUNS, TRAINED_MODELS
 from forecasting.errors import InputError
 from orchestration.cli import main
 from tests.operated_project import SECOND, copy_of_park, create
@@ -59,6 +59,15 @@ def test_a_run_shows_its_data_its_scores_beside_the_baseline_the_decision_and_it
         "rejected",
         pytest.approx(row["pinball"]),
     )
+
+
+def test_a_new_experiment_gets_the_models_under_its_own_name_with_links_to_the_shared_dagster(tmp_path):
+    project = copy_of_park(tmp_path, operation={"mlflow_experiment": "north", "dagster_url": "https://dagster.test/"})
+    project.lake.delete(CHAMPIONS, "site != 'mill' or candidate_version > 1")  # each model takes long to mirror
+    client = open_mlflow(project).MlflowClient()
+    run = client.get_run(client.get_model_version_by_alias("north.mill.day-ahead", "champion").run_id)
+    assert client.get_experiment(run.info.experiment_id).name == "north"
+    assert f"(https://dagster.test/runs/{run.data.tags['dagster_run_id']})" in run.data.tags["mlflow.note.content"]
 
 
 def test_a_pin_moves_the_alias_and_pruning_spares_the_pinned_and_what_issued_a_forecast(tmp_path):

@@ -37,6 +37,13 @@ def test_a_challenger_must_be_clearly_better_and_a_fresh_fit_only_not_worse(erro
     assert reason in verdict.reason
 
 
+@pytest.mark.parametrize(("significance", "promoted"), [(0.8, False), (0.9, True)])
+def test_a_small_gain_wins_only_if_its_p_value_is_below_the_significance(significance, promoted):
+    # The gain is 0.29 with a standard error of 1.34: a two-sided p-value of 0.83.
+    verdict = judge(missing_by(LUCKY), missing_by([10] * 14), False, TrainingSettings(significance=significance))
+    assert verdict.promoted == promoted
+
+
 def test_only_origins_that_both_were_scored_on_count():
     verdict = judge(missing_by([0, 0, 12, 12]), missing_by([10, 10], start="2024-01-03"), True, TrainingSettings())
     assert (verdict.promoted, verdict.origins) == (False, 2)

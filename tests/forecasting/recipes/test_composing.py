@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from statsmodels.tsa.seasonal import STL
 
 from assets.settings.root import Settings
 from forecasting import storage
@@ -148,6 +149,16 @@ def test_each_decomposition_sums_to_the_week_before_each_origin(name, history):
     samples, _ = prepared(Recipe("mine", ("gru",), selector="none", decomposition=name, split=Split(trials=1)), history)
 
     np.testing.assert_allclose(samples.components[-1].sum(0), readings(30)["load"][-192:-24], rtol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["stl", "stl-vmd"])
+def test_stl_takes_its_season_and_its_smoothing_from_the_recipe(name):
+    recipe = Recipe("mine", ("gru",), selector="none", decomposition=name, split=Split(stl_periods=2, stl_seasonal=13))
+
+    samples, _ = prepared(recipe, history_of(readings(20)))
+
+    fitted = STL(readings(20)["load"][-192:-24].to_numpy(), period=48, seasonal=13).fit()
+    np.testing.assert_allclose(samples.components[-1, :2], [fitted.trend, fitted.seasonal], atol=1e-2)
 
 
 def test_a_tuner_replaces_the_given_modes_and_alpha(history):

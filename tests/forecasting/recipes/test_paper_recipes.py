@@ -1,9 +1,13 @@
+import os
+import subprocess
+import sys
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 
 from forecasting import storage
 from forecasting.errors import InputError
@@ -60,6 +64,27 @@ def test_a_stored_model_forecasts_what_it_did_before(name, tmp_path):
 
     assert loaded.recipe == model.recipe
     pd.testing.assert_frame_equal(issue_forecast(loaded, site(), TRACK, ORIGIN).frame, before, check_exact=True)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_a_model_trained_on_a_gpu_loads_and_forecasts_on_a_cpu(tmp_path):
+    torch.cuda.reset_peak_memory_stats()
+    idle = torch.cuda.memory_allocated()
+    model = trained("stl-vmd-informer-bigru", site())
+    assert torch.cuda.max_memory_allocated() > idle
+    storage.save((model, site(), TRACK, ORIGIN), tmp_path / "inputs")
+    program = (
+        "import pathlib, torch; from forecasting import issuing, storage; assert not torch.cuda.is_available();"
+        "issuing.issue_forecast(*storage.load(pathlib.Path('inputs'))).frame.to_parquet('forecast')"
+    )
+
+    subprocess.run(
+        [sys.executable, "-c", program], cwd=tmp_path, env=os.environ | {"CUDA_VISIBLE_DEVICES": ""}, check=True
+    )
+
+    forecast = pd.read_parquet(tmp_path / "forecast")
+    assert set(forecast["model"]) == {model.recipe.name}
+    np.testing.assert_allclose(forecast[QUANTILES], issue_forecast(model, site(), TRACK, ORIGIN).frame[QUANTILES])
 
 
 @pytest.mark.drill

@@ -56,6 +56,20 @@ def test_it_forecasts_months_and_hours_with_little_text_or_none(start, periods, 
     np.testing.assert_allclose(frame["q50"], np.full(steps, 100), atol=10)
 
 
+def test_a_recipes_text_lag_holds_fresh_news_back_from_the_forecast_and_its_explanation():
+    quiet, older = steady_history("2014", 72, "MS"), news("strike", "2018-12-10")
+    history = replace(quiet, documents=documents(older))
+    model = train(small(updates=4, text_lag=12), history, Track(horizon="1mo"), CUTOFF)
+
+    without, with_older, with_both = (
+        issue_forecast(model, replace(quiet, documents=documents(*rows)), model.track, CUTOFF)
+        for rows in ([], [older], [older, news("strike", "2019-12-10")])
+    )
+
+    assert without.frame["q50"].item() != with_older.frame["q50"].item() == with_both.frame["q50"].item()
+    assert [document["document_id"] for document in with_both.explanation["documents"]] == ["0"]
+
+
 def monthly_windows(*rows):
     return windows_with(steady_history("2014", 72, "MS"), rows, Track(horizon="1mo"), ["2020-01-01"])
 
