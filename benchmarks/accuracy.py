@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.accuracy_case import Case, read_cases
+from benchmarks.measuring import WATTCAST, children_cpu_seconds
 from forecasting.evaluation.metrics import pinball
 
 PEER = "Chronos-2"
@@ -26,17 +27,17 @@ def forecasts_of(model: str, case: Case, data: Path, results: Path) -> pd.DataFr
     """With the column `cpu_seconds`. Wattcast starts once for each block, and the peer once for all."""
     kept, part = results / f"{case.name}.{model}.parquet", results / f"{case.name}.{model}.part.parquet"
     if not kept.exists():
-        backtest = [Path(sys.executable).with_name("wattcast"), "backtest", "--model", model, "--out", part]
+        backtest = [WATTCAST, "backtest", "--model", model, "--out", part]
         commands = [[*backtest, *case.backtest_arguments(block)] for block in case.blocks]
         if model == PEER:
             forecasts_of("naive", case, data, results)
             rows = results / f"{case.name}.naive.parquet"
             commands = [[sys.executable, "-m", "benchmarks.chronos_peer", data, case.name, rows, part]]
-        started, parts = sum(os.times()[2:4]), []
+        started, parts = children_cpu_seconds(), []
         for command in commands:
             subprocess.run(command, check=True, env=ENVIRONMENT, stdout=subprocess.DEVNULL)
             parts.append(pd.read_parquet(part))
-        pd.concat(parts).assign(cpu_seconds=sum(os.times()[2:4]) - started).to_parquet(kept)
+        pd.concat(parts).assign(cpu_seconds=children_cpu_seconds() - started).to_parquet(kept)
         part.unlink()
     return pd.read_parquet(kept)
 

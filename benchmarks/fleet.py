@@ -13,31 +13,24 @@ Sites beyond its buildings are copies, rescaled and with noise of their own. Eac
 """
 
 import argparse
-import resource
 import shutil
-import statistics
 import subprocess
-import sys
-import time
-from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 import duckdb
 import pandas as pd
-import psutil
 
 from assets.catalog import publish
 from assets.nightly.tables import BASELINE_FORECASTS, FORECAST_ISSUES, FORECASTS
 from assets.project import Project
 from assets.sql_models import build_model, project_models
+from benchmarks.measuring import WATTCAST, measure, median_seconds
 from dbt_like_sql.quoting import literal
 
 FIRST_NIGHT = pd.Timestamp("2022-12-01", tz="UTC")
 DAY = pd.Timedelta(days=1)
 # Nights a write, so that the files are those that two years of compaction leave.
 ARCHIVE_WRITES = (*[64] * 10, *[8] * 11, 1, 1)
-WATTCAST = Path(sys.executable).with_name("wattcast")
 SETTINGS = """\
 timezone = "Europe/London"
 country = "GB"
@@ -117,32 +110,6 @@ class Fleet:
         issues = Project.open(self.folder).lake.read(FORECAST_ISSUES, "origin = ?", [end])
         assert len(issues) == self.sites, f"only {len(issues)} sites have a forecast"
         return f"{figures}; {issues['status'].value_counts().to_dict()}"
-
-
-def measure(command: list) -> str:
-    """Memory is the peak of the command and its workers together, sampled ten times a second."""
-    before, started, peak = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter(), 0
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL)
-    family, listed = [process], started
-    while process.poll() is None:
-        with suppress(psutil.NoSuchProcess):
-            if time.perf_counter() - listed > 1:
-                family, listed = [process, *process.children(recursive=True)], time.perf_counter()
-            peak = max(peak, sum(one.memory_info().rss for one in family))
-        time.sleep(0.1)
-    assert process.returncode == 0, f"the run exited with {process.returncode}"
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    return f"{time.perf_counter() - started:.1f} s, {cpu:.1f} CPU s, {peak / 1e9:.2f} GB"
-
-
-def median_seconds(work: Callable[[], None]) -> float:
-    def once() -> float:
-        started = time.perf_counter()
-        work()
-        return time.perf_counter() - started
-
-    return statistics.median(once() for _ in range(5))
 
 
 def main() -> None:

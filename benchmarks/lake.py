@@ -8,10 +8,10 @@ The scratch folder must not exist yet.
 
 import argparse
 import resource
-import statistics
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from itertools import cycle
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -24,6 +24,7 @@ from assets.histories import load_history
 from assets.nightly.tables import BASELINE_FORECASTS, FORECAST_ISSUES, FORECASTS
 from assets.project import Project
 from assets.resource import ProjectResource
+from benchmarks.measuring import median_seconds
 
 TO_CLEAN_LOAD, MARTS = ("raw", "staging", "clean"), ("marts", "catalog")
 START = pd.Timestamp("2022-01-01", tz="UTC")
@@ -73,15 +74,6 @@ def _report(label: str, work: Callable[..., object], *arguments: object) -> None
     """In a fresh process, whose imports are not counted in the time but are in the memory."""
     with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
         print(f"{label:48} {pool.submit(_measured, work, *arguments).result()}", flush=True)
-
-
-def _median_seconds(work: Callable[[int], object]) -> float:
-    def once(number: int) -> float:
-        started = time.perf_counter()
-        work(number)
-        return time.perf_counter() - started
-
-    return statistics.median(map(once, range(5)))
 
 
 def _issue(project: Project, nights: range) -> None:
@@ -137,14 +129,16 @@ def fleet(folder: Path, sites: int) -> None:
     _issue(project, range(NIGHTS, NIGHTS + 1))
     _report("a night: marts, catalog and exports", _materialize, folder, MARTS, START)
 
-    def query(table: str, number: int) -> None:
+    names = cycle([f"feeder {number}" for number in range(min(sites, 5))])
+
+    def query(table: str) -> None:
         with duckdb.connect(project.catalog, read_only=True) as connection:
-            connection.sql(f"from {table} where site = 'feeder {number}'").to_arrow_table()
+            connection.sql(f"from {table} where site = '{next(names)}'").to_arrow_table()
 
     print(f"{project.lake.row_count('forecasts'):,} forecast rows. Medians of five sites:")
-    print(f"load_history: {_median_seconds(lambda number: load_history(project, f'feeder {number}')):.3f} s")
+    print(f"load_history: {median_seconds(lambda: load_history(project, next(names))):.3f} s")
     for table in ("current_forecasts", "latest_forecasts", "forecast_vs_actual", "accuracy_daily"):
-        print(f"connect and read {table}: {_median_seconds(lambda number, table=table: query(table, number)):.3f} s")
+        print(f"connect and read {table}: {median_seconds(lambda table=table: query(table)):.3f} s")
 
 
 def main() -> None:

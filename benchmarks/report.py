@@ -4,24 +4,23 @@ Usage: python -m benchmarks.report DIR
 """
 
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
+
+from benchmarks.measuring import WATTCAST, measure
 
 PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
-        path, started = Path(scratch, "report.html"), time.perf_counter()
-        command = [Path(sys.executable).with_name("wattcast"), "report", "-p", sys.argv[1], "--out", path]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        print(f"Written in {time.perf_counter() - started:.1f} s, {path.stat().st_size / 1e6:.2f} MB")
+        path = Path(scratch, "report.html")
+        cost = measure([WATTCAST, "report", "-p", sys.argv[1], "--out", path])
+        print(f"Written in {cost.seconds:.1f} s, {path.stat().st_size / 1e6:.2f} MB")
 
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         tools = page.context.new_cdp_session(page)
