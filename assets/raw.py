@@ -16,11 +16,19 @@ from assets.resource import ProjectResource
 from dbt_like_sql.lake import Table
 from forecasting.errors import InputError
 
-_READABLE, _NAMES = "sources_are_readable", "names_in_settings_exist"
+READABLE_CHECK = "sources_are_readable"
+_NAMES, _SITES = "names_in_settings_exist", "sites_are_known"
 
 
 def _readable(table: Table) -> dg.AssetCheckSpec:
-    return dg.AssetCheckSpec(_READABLE, asset=table.name, description="No file is set aside, and no source is down.")
+    return dg.AssetCheckSpec(
+        READABLE_CHECK, asset=table.name, description="No file is set aside, and no source is down."
+    )
+
+
+def _addressed_checks(table: Table) -> list[dg.AssetCheckSpec]:
+    description = "The files just read name only sites, groups and stations that exist."
+    return [_readable(table), dg.AssetCheckSpec(_SITES, asset=table.name, description=description)]
 
 
 @dg.multi_asset(
@@ -52,14 +60,15 @@ def raw_scada(project: ProjectResource) -> Iterator[dg.MaterializeResult]:
 
 
 # Open-Meteo is asked for the weather since the first reading.
-@dg.multi_asset(specs=[table_spec(RAW_WEATHER, [RAW_SCADA.name], "raw")], check_specs=[_readable(RAW_WEATHER)])
+@dg.multi_asset(specs=[table_spec(RAW_WEATHER, [RAW_SCADA.name], "raw")], check_specs=_addressed_checks(RAW_WEATHER))
 def raw_weather(project: ProjectResource) -> Iterator[dg.MaterializeResult]:
-    yield _result(project, RAW_WEATHER, ingest_inputs(project.open(), _now(project)))
+    yield _addressed_result(project, RAW_WEATHER, ingest_inputs(project.open(), _now(project)))
 
 
-@dg.multi_asset(specs=[table_spec(RAW_TEXT, group_name="raw")], check_specs=[_readable(RAW_TEXT)])
+# A notice's site is looked up among those that have readings.
+@dg.multi_asset(specs=[table_spec(RAW_TEXT, [RAW_SCADA.name], "raw")], check_specs=_addressed_checks(RAW_TEXT))
 def raw_text(project: ProjectResource) -> Iterator[dg.MaterializeResult]:
-    yield _result(project, RAW_TEXT, ingest_text(project.open(), _now(project)))
+    yield _addressed_result(project, RAW_TEXT, ingest_text(project.open(), _now(project)))
 
 
 def _now(project: ProjectResource) -> pd.Timestamp:
@@ -70,7 +79,13 @@ def _troubles(report: Report) -> list[str]:
     return [*report.problems, *(f"{file} is still being written, or held open for writing." for file in report.waiting)]
 
 
-def _result(project: ProjectResource, table: Table, report: Report) -> dg.MaterializeResult:
+def _addressed_result(project: ProjectResource, table: Table, report: Report) -> dg.MaterializeResult:
+    return _result(project, table, report, problems_check(table.name, _SITES, report.unknown_sites))
+
+
+def _result(
+    project: ProjectResource, table: Table, report: Report, *checks: dg.AssetCheckResult
+) -> dg.MaterializeResult:
     counts = {
         "files_read": report.files_read,
         "files_still_being_written": len(report.waiting),
@@ -79,5 +94,5 @@ def _result(project: ProjectResource, table: Table, report: Report) -> dg.Materi
     return dg.MaterializeResult(
         asset_key=table.name,
         metadata=table_metadata(project.open().lake, table.name) | counts,
-        check_results=[problems_check(table.name, _READABLE, _troubles(report))],
+        check_results=[problems_check(table.name, READABLE_CHECK, _troubles(report)), *checks],
     )

@@ -1,5 +1,6 @@
 """The histories of a load file's sites, with their weather and text, when no project recorded their arrival."""
 
+import logging
 from dataclasses import replace
 
 import pandas as pd
@@ -9,6 +10,7 @@ from forecasting.errors import InputError
 from forecasting.history import DOCUMENTS, INPUTS, History
 from forecasting.site import Site
 from forecasting.sources import DocumentFile, InputFile, LoadFile
+from forecasting.sources.site_names import with_known_sites
 from forecasting.track import Track
 
 
@@ -17,9 +19,9 @@ def histories_of(
 ) -> list[History]:
     """Each measurement arrives at the end of its interval, plus the track's delay. All sites are like `place`."""
     if weather:
-        _require_a_shared_site(weather.source, weather.inputs, load)
+        weather = replace(weather, inputs=_addressed(weather.source, weather.inputs, load))
     if text:
-        _require_a_shared_site(text.source, text.documents, load)
+        text = replace(text, documents=_addressed(text.source, text.documents, load))
     inputs, histories = dict(iter(load.inputs.groupby("site", observed=True))), []
     for name, readings in load.readings.groupby("site", observed=True, sort=False):
         step = native_step(readings["time"]) if len(readings) > 1 else pd.Timedelta(0)
@@ -52,13 +54,18 @@ def _with_weather(own: pd.DataFrame, weather: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([own[begins.isna()], earlier, weather])
 
 
-def _require_a_shared_site(source: str, rows: pd.DataFrame, load: LoadFile) -> None:
-    sites = load.readings["site"].unique()
+def _addressed(source: str, rows: pd.DataFrame, load: LoadFile) -> pd.DataFrame:
+    """Rows for other sites are worth a warning; a file that has no others is a mistake."""
+    sites = load.readings["site"].unique().tolist()
+    rows, problems = with_known_sites(rows, sites, source)
     if len(rows) and not (rows["site"].isna() | rows["site"].isin(sites)).any():
         raise InputError(
             f"{source} names sites such as {rows['site'].iloc[0]!r}, but none of {load.source}, such as {sites[0]!r}. "
             "Give them the same names, or remove its site column."
         )
+    for problem in problems:
+        logging.getLogger("forecasting").warning(problem)
+    return rows
 
 
 def _for_site(rows: pd.DataFrame, site: object) -> pd.DataFrame:

@@ -27,13 +27,13 @@ def ingest_inputs(project: Project, now: pd.Timestamp) -> Report:
         def read(file: SourceFile) -> Content:
             assert isinstance(file.source, InputSource)
             found = read_inputs(file.path, reading_of(project, file.source))
-            rows = _addressed(found.inputs, file.source)
+            rows = _addressed(intake, found.inputs, file.source, file.label)
             return Content((rows,), rows["time"], partial(store_series, writer, rows, found.reading, file.source))
 
         intake.take_files(read)
         for source in project.settings.weather:
             try:
-                if source.open_meteo and (rows := _fetch(project, source, source.open_meteo, now)) is not None:
+                if source.open_meteo and (rows := _fetch(project, intake, source, source.open_meteo, now)) is not None:
                     store_series(writer, rows, Reading(interval="1h"), source, Delivery(_SERVICE, intake.received))
             except InputError as error:
                 intake.report.problems.append(str(error))
@@ -42,12 +42,16 @@ def ingest_inputs(project: Project, now: pd.Timestamp) -> Report:
     return intake.report
 
 
-def _addressed(inputs: pd.DataFrame, source: InputSource) -> pd.DataFrame:
+def _addressed(intake: Intake, inputs: pd.DataFrame, source: InputSource, label: str) -> pd.DataFrame:
     site = inputs["site"].fillna(source.name) if source.name else inputs["site"]
-    return inputs.assign(site=site, known=not source.observed)
+    rows = intake.with_known_sites(inputs.assign(site=site, known=not source.observed), label)
+    # Two spellings of a site may give one time twice, and so may two of the service's answers.
+    return rows.drop_duplicates(["site", "name", "time", "issued_at"], keep="last")
 
 
-def _fetch(project: Project, source: InputSource, service: OpenMeteo, now: pd.Timestamp) -> pd.DataFrame | None:
+def _fetch(
+    project: Project, intake: Intake, source: InputSource, service: OpenMeteo, now: pd.Timestamp
+) -> pd.DataFrame | None:
     """From the first reading on at first, and then from the fetch before."""
     lake, key = project.lake, settings_digest(source, project.settings.timezone)
     fetched = lake.bookmark(_FETCHED) or {}
@@ -59,9 +63,9 @@ def _fetch(project: Project, source: InputSource, service: OpenMeteo, now: pd.Ti
         return None
     if now - start < _FETCH_EVERY:
         return None
-    rows = _addressed(fetch_weather(service, start, now), source)
+    rows = _addressed(intake, fetch_weather(service, start, now), source, _SERVICE)
     lake.set_bookmark(_FETCHED, fetched | {key: now.isoformat()})
-    return _without_repeats(lake, rows.drop_duplicates(["name", "time", "issued_at"], keep="last"), now)
+    return _without_repeats(lake, rows, now)
 
 
 def _without_repeats(lake: Lake, rows: pd.DataFrame, now: pd.Timestamp) -> pd.DataFrame:

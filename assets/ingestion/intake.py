@@ -10,9 +10,10 @@ import pandas as pd
 from assets.ingestion.availability import Period
 from assets.ingestion.files import FileRecord, SourceFile, list_files
 from assets.ingestion.tables import SOURCE_FILES
-from assets.project import Project
+from assets.project import METER_UNITS, Project
 from forecasting.errors import InputError
 from forecasting.sources.reading import with_keys_for_flags
+from forecasting.sources.site_names import with_known_sites
 
 _LATEST_RUN, _IS_LIVE = "latest_ingestion", "has_ingested_by_the_clock"
 _INSTANT = pd.Timedelta(microseconds=1)
@@ -25,6 +26,7 @@ class Report:
     rows_added: int = 0
     waiting: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    unknown_sites: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,14 @@ class Intake:
         self.report.problems += [record.problem for record in records if record.problem]
         self._project.lake.upsert(SOURCE_FILES, pd.DataFrame(records))
         return {file.label for file in files}
+
+    def with_known_sites(self, rows: pd.DataFrame, label: str) -> pd.DataFrame:
+        """Rows for an unknown name are reported and kept, since its readings may come later."""
+        settings, meters = self._project.settings, self._project.lake.bookmark(METER_UNITS) or ()
+        stations = filter(None, (site.station for site in settings.sites.values()))
+        rows, problems = with_known_sites(rows, {*meters, *settings.sites, *settings.groups, *stations}, label)
+        self.report.unknown_sites += problems
+        return rows
 
     def _take(self, file: SourceFile, read: Callable[[SourceFile], Content]) -> FileRecord | None:
         if file.is_being_written():

@@ -46,6 +46,7 @@ class _TextIngestion:
             # The same words for two sites are two documents.
             documents.loc[unaddressed, "document_id"] += f"-{name}"
             documents.loc[unaddressed, "site"] = name
+        documents = self._intake.with_known_sites(documents, file.label)
         store = partial(self._store, documents.assign(withdrawn=False), reading.timezone or "UTC")
         return Content((documents,), documents["published_at"], store)
 

@@ -9,12 +9,12 @@ import dagster as dg
 
 from assets.nightly.alerting import current_alerts, raise_alerts
 from assets.nightly.tables import ALERTS, FORECAST_ISSUES, PROBLEMS
+from assets.raw import READABLE_CHECK
 from assets.resource import ProjectResource
 from assets.run_context import PROJECT_TAG, Run
 from assets.training.store import STAGES
 
 _MOST_RUNS_DELETED = 200
-_SOURCES_CHECK = "sources_are_readable"  # of the raw assets
 
 
 @dg.asset(
@@ -28,7 +28,7 @@ def alerts(context: dg.AssetExecutionContext, project: ProjectResource) -> dg.Ma
     events = context.instance.all_logs(context.run.run_id, dg.DagsterEventType.ASSET_CHECK_EVALUATION)
     checks = (event.get_dagster_event().asset_check_evaluation_data for event in events)
     source_problems = [
-        str(check.description) for check in checks if check.check_name == _SOURCES_CHECK and not check.passed
+        str(check.description) for check in checks if check.check_name == READABLE_CHECK and not check.passed
     ]
     trouble = raise_alerts(run.project, current_alerts(run.project, run.now, source_problems))
     if trouble:

@@ -1,6 +1,7 @@
 """The `[[load]]`, `[[weather]]`, `[[plans]]` and `[[text]]` tables: where data comes from, and how it is read."""
 
 import re
+from collections.abc import Iterable
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
@@ -27,9 +28,12 @@ class Source(Reading, frozen=True, json_schema_extra=_without_unused_keys):
 
     @model_validator(mode="after")
     def _has_no_unused_key(self) -> Self:
-        if unused := sorted(self.model_fields_set.intersection(self.unused_keys)):
-            raise ValueError(f"{unused[0]} means nothing for this kind of source. Remove it")
+        self._refuse(self.unused_keys, "for this kind of source")
         return self
+
+    def _refuse(self, keys: Iterable[str], where: str) -> None:
+        if unused := sorted(self.model_fields_set.intersection(keys)):
+            raise ValueError(f"{unused[0]} means nothing {where}. Remove it")
 
     @property
     def reading(self) -> Reading:
@@ -60,6 +64,8 @@ class LoadSource(MeasuredSource, frozen=True):
     def _has_one_origin(self) -> Self:
         if bool(self.files) == bool(self.database):
             raise ValueError("give either files or a database")
+        if self.database:
+            self._refuse(("sheet", "encoding", "max_megabytes", "name_pattern"), "beside database")
         return self
 
     @field_validator("name_pattern")
@@ -93,6 +99,8 @@ class WeatherSource(InputSource, frozen=True):
     def _has_one_origin(self) -> Self:
         if bool(self.files) == bool(self.open_meteo):
             raise ValueError("give either files or open_meteo")
+        if self.open_meteo:
+            self._refuse(Reading.model_fields.keys() - {"name"}, "beside open_meteo")
         return self
 
 

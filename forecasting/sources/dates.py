@@ -23,7 +23,7 @@ NO_OFFSET = np.iinfo(np.int32).min
 _COUNT = re.compile(r"\s*(?P<whole>0{5}|0{9,10}|0{13}|0{16}|0{19})(?:[.,](?P<fraction>0{1,9})0*(?:e0)?)?\s*")
 _SERIAL_OF_1970 = 25_569
 _COUNTED_DAY = 1970_01_01  # serials and epochs are kept whole, as a time since this day
-_BEYOND_THE_GRAMMAR = re.compile(r"%[jUWV]|%Y\W*%d|%[dy]%m|%m%d%[yY]")
+_BEYOND_THE_GRAMMAR = re.compile(r"%[jUWV]|%[yY]\W*%d|%d\W*%[yY]\W*%m|%[dy]%m|%m%d%[yY]")
 
 
 @dataclass(frozen=True)

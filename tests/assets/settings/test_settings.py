@@ -13,6 +13,8 @@ from forecasting.site import Site
 from tests.assets.projects import LOAD, make_project, utc
 
 ROOT = Path(__file__).parents[3]
+DATABASE = "[[load]]\ndatabase = { url_variable = 'URL', table = 'readings' }\n"
+OPEN_METEO = "[[weather]]\nopen_meteo = { latitude = 52, longitude = 13 }\n"
 
 
 @pytest.mark.parametrize(
@@ -34,6 +36,9 @@ ROOT = Path(__file__).parents[3]
         (LOAD + "[operation.tracks.x]", "operation.tracks.x: there is no track"),
         (LOAD + "[[weather]]\nfiles = 'a'\ncumulative = true", r"weather\[1\]: cumulative means nothing"),
         (LOAD + "[[plans]]\nfiles = 'a'\nopen_meteo = {}", r"plans\[1\].open_meteo: no such setting"),
+        (DATABASE + "sheet = 'a'", r"load\[1\]: sheet means nothing beside database"),
+        (DATABASE + "name_pattern = '(.+)'", r"load\[1\]: name_pattern means nothing beside database"),
+        (LOAD + OPEN_METEO + "unit = 'K'", r"weather\[1\]: unit means nothing beside open_meteo"),
         (LOAD + "load = ", r"line 4"),
     ],
 )

@@ -81,6 +81,14 @@ def test_a_stated_format_decides(read, stamp, date_format):
     assert times(read(f"time,load\n{stamp},1\n", date_format=date_format)) == ["2024-01-02 00:00"]
 
 
+@pytest.mark.parametrize(
+    ("stamp", "date_format"),
+    [("24.15.03 10:00", "%y.%d.%m %H:%M"), ("15.24.03 10:00", "%d.%y.%m %H:%M"), ("03.24.15 10:00", "%m.%y.%d %H:%M")],
+)
+def test_a_stated_format_in_an_unusual_order_is_followed(read, stamp, date_format):
+    assert times(read(f"time,load\n{stamp},1\n", date_format=date_format)) == ["2024-03-15 10:00"]
+
+
 def test_a_format_recorded_from_iso_dates_does_not_settle_a_resaved_file(read):
     with pytest.raises(InputError, match="day or the month first"):
         read("time,load\n01/02/24 00:00,1\n", date_format="%Y-%m-%d %H:%M")
