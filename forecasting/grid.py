@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from forecasting.cleaning import refuse_step_over_a_month, spell_step
 from forecasting.errors import InputError
 from forecasting.track import DAY_MINUTES, NEXT_DAY, WEEK_MINUTES, WEEKDAYS, Span, Track, from_wall, to_wall
 
@@ -28,8 +29,9 @@ class Grid:
     @classmethod
     def for_readings(cls, track: Track, timezone: str, native: pd.Timedelta, stamp: pd.Timestamp) -> "Grid":
         """The grid for readings of step `native`, of which one starts at `stamp`."""
+        refuse_step_over_a_month(native)
         minutes, wall = native / pd.Timedelta(minutes=1), to_wall(stamp, timezone)
-        own = _name_step(minutes)
+        own = spell_step(pd.Timedelta(minutes=max(5, round(minutes))))
         track = replace(track, step=track.step or own)
         if minutes == WEEK_MINUTES:
             track = replace(track, week_start=WEEKDAYS[wall.day_of_week])
@@ -88,7 +90,7 @@ class Grid:
         return (positions * self.step.minutes + self.phase).astype("datetime64[m]")
 
     def local(self, instants: pd.DatetimeIndex) -> pd.DatetimeIndex:
-        return instants.tz_convert(self.timezone).tz_localize(None)
+        return to_wall(instants, self.timezone)
 
     def starts(self, positions: np.ndarray) -> pd.DatetimeIndex:
         return from_wall(pd.DatetimeIndex(self.wall(positions)), self.timezone)
@@ -131,17 +133,7 @@ class Grid:
         return times, np.clip(self.positions(self.local(times)) - first, 0, self.horizon - 1)
 
 
-def _name_step(minutes: float) -> str:
-    if minutes >= 28 * DAY_MINUTES:
-        return "1mo"
-    whole = max(5, round(minutes))
-    size, unit = next(
-        pair for pair in ((WEEK_MINUTES, "w"), (DAY_MINUTES, "d"), (60, "h"), (1, "min")) if whole % pair[0] == 0
-    )
-    return f"{whole // size}{unit}"
-
-
 def _clocks_change(timezone: str) -> bool:
     # Fixed years, so that a stored model's horizon does not depend on the day that it is loaded.
     seasons = pd.date_range("2010-01-15", "2030-01-15", freq="91D", tz="UTC")
-    return (seasons.tz_convert(timezone).tz_localize(None) - seasons.tz_localize(None)).nunique() > 1
+    return (to_wall(seasons, timezone) - seasons.tz_localize(None)).nunique() > 1

@@ -11,6 +11,7 @@ from assets.project import Project
 from assets.provenance import to_json
 from assets.training.tables import CHAMPIONS, TRAINED_MODELS
 from forecasting.recipes import Recipe
+from forecasting.track import local_text
 
 _MOST_ITEMS = 6
 
@@ -19,7 +20,7 @@ def describe(project: Project, issue: Any) -> Iterator[tuple[str, str]]:
     """A label and a text for each line. `issue` is a row of `forecast_issues`."""
 
     def local(instant: pd.Timestamp) -> str:
-        return f"{instant.tz_convert(issue.timezone):%Y-%m-%d %H:%M}"
+        return local_text(instant, issue.timezone)
 
     rows, explanation = stored_forecast(project, issue), json.loads(issue.explanation)
     peak = rows.loc[rows["q50"].idxmax()]

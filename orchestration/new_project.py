@@ -14,7 +14,7 @@ from assets.layout import SETTINGS_FILE
 from assets.settings.loading import validate_settings
 from assets.settings.sources import LoadSource, Source, TextSource, WeatherSource
 from assets.settings.writing import settings_text
-from forecasting.cleaning import interval_ends, native_step
+from forecasting.cleaning import end_of_readings, native_step
 from forecasting.day_kinds import describe_days
 from forecasting.errors import InputError
 from forecasting.grid import Grid
@@ -48,6 +48,7 @@ class _Series:
     path: Path
     first: pd.Timestamp
     last: pd.Timestamp
+    end: pd.Timestamp
     step: pd.Timedelta | None
 
 
@@ -107,7 +108,8 @@ def _matches(pattern: Path) -> list[Path]:
 
 def _series(load: LoadFile, path: Path) -> Iterator[_Series]:
     for site, times in load.readings.groupby("site")["time"]:
-        yield _Series(str(site), path, times.min(), times.max(), native_step(times) if len(times) > 1 else None)
+        end = end_of_readings(times, load.reading.timezone or "UTC")
+        yield _Series(str(site), path, times.min(), times.max(), end, native_step(times) if len(times) > 1 else None)
 
 
 def _overlap_warning(series: list[_Series]) -> Iterator[str]:
@@ -146,7 +148,6 @@ def _source(folder: Path, files: list[Path], reading: Reading, kind: type[Source
 
 def _as_of(track: Track, timezone: str, series: list[_Series]) -> str:
     newest = max(series, key=lambda one: one.last)
-    end = interval_ends(pd.DatetimeIndex([newest.last]), newest.step or pd.Timedelta(0), timezone)[0]
-    if pd.Timestamp.now("UTC") - (end + track.delay_span.offset) < _OLD + (newest.step or _OLD):
+    if pd.Timestamp.now("UTC") - track.arrival(newest.end, timezone) < _OLD + (newest.step or _OLD):
         return ""
-    return f" {as_of_option(track, timezone, end)}"
+    return f" {as_of_option(track, timezone, newest.end)}"

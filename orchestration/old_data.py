@@ -4,7 +4,8 @@ import pandas as pd
 
 from assets.nightly.tables import FORECAST_ISSUES
 from assets.project import Project
-from forecasting.track import Track
+from forecasting.cleaning import end_of_readings
+from forecasting.track import Track, local_text
 
 _OLD, _OLD_STEPS = pd.Timedelta(days=7), 3
 
@@ -21,18 +22,17 @@ def old_data_advice(project: Project, now: pd.Timestamp) -> str | None:
     if not project.lake.row_count("clean_load"):
         return None
     times = project.lake.query("select distinct time from clean_load order by time desc limit 2")["time"]
-    step, zone = times.max() - times.min(), project.settings.timezone
-    track = next(iter(project.tracks.values()))
-    end = times.max() + step
-    if now - (end + track.delay_span.offset) < max(_OLD, _OLD_STEPS * step):
+    last, zone = times.max(), project.settings.timezone
+    track, end = next(iter(project.tracks.values())), end_of_readings(times, zone)
+    if now - track.arrival(end, zone) < max(_OLD, _OLD_STEPS * (end - last)):
         return None
     return (
-        f"All the data is old: the last reading is from {times.max().tz_convert(zone):%Y-%m-%d %H:%M}. "
+        f"All the data is old: the last reading is from {local_text(last, zone)}. "
         f"Add newer files, or run as of then with {as_of_option(track, zone, end)}"
     )
 
 
 def as_of_option(track: Track, timezone: str, end: pd.Timestamp) -> str:
     """For a run at the last origin that readings up to `end` are recent for."""
-    origin = track.latest_origin(end + track.delay_span.offset, timezone).tz_convert(timezone)
+    origin = track.latest_origin(track.arrival(end, timezone), timezone).tz_convert(timezone)
     return f"--as-of {origin:%Y-%m-%dT%H:%M}".removesuffix("T00:00")

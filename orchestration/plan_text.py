@@ -7,6 +7,7 @@ import pandas as pd
 
 from assets.dispatch.site_plan import SitePlan
 from assets.dispatch.wording import action_lines, assurance, changes
+from forecasting.track import local_text
 from orchestration.table_output import print_table
 
 _ROWS, _MOST_COLUMNS, _MARGIN = 6, 96, 9
@@ -15,7 +16,7 @@ _BLOCKS, _PLAIN = " ▁▂▃▄▅▆▇█", " ..::::##"
 
 def print_plan(plan: SitePlan, timezone: str) -> None:
     summary = plan.summary.iloc[0]
-    start, end = (f"{summary[edge].tz_convert(timezone):%Y-%m-%d %H:%M}" for edge in ("starts_at", "ends_at"))
+    start, end = (local_text(summary[edge], timezone) for edge in ("starts_at", "ends_at"))
     print(
         f"{summary['site']}: {start} to {end} ({timezone}), against the forecast's {summary['quantile']:.0%} quantile\n"
     )

@@ -10,6 +10,7 @@ import pandas as pd
 from assets.nightly.tables import FORECASTS
 from assets.progress import progress
 from assets.project import Project
+from forecasting.track import local_text
 from orchestration.runs import RunOutcome
 from orchestration.table_output import print_table
 
@@ -33,7 +34,7 @@ def print_outcome(project: Project, outcome: RunOutcome) -> None:
         shown = decisions[["site", "track", "candidate_version", "action", "reason"]]
         _section(f"Models: {_counts(decisions['action'])}", shown.rename(columns={"candidate_version": "version"}))
     if len(issues):
-        local = [f"{row.origin.tz_convert(row.timezone):%Y-%m-%d %H:%M}" for row in issues.itertuples()]
+        local = [local_text(row.origin, row.timezone) for row in issues.itertuples()]
         worst_first = issues.assign(origin=local).sort_values(
             "status", key=lambda status: status == "ok", kind="stable"
         )

@@ -2,7 +2,6 @@
 
 import re
 from datetime import date, datetime, timedelta
-from typing import get_args
 
 import dagster as dg
 import pandas as pd
@@ -11,8 +10,7 @@ from assets.histories import site_names
 from assets.nightly.issues import latest_issues
 from assets.project import Project
 from assets.run_context import issue_day, timezones
-from assets.settings.training import Weekday
-from forecasting.track import Track
+from forecasting.track import WEEKDAYS, Track
 from orchestration.jobs import NIGHTLY, RETRAIN, run_config
 
 _RUNNING = dg.DefaultScheduleStatus.RUNNING
@@ -23,7 +21,7 @@ def build_schedules(project: Project) -> list[dg.ScheduleDefinition]:
     weekly = dg.ScheduleDefinition(
         name="weekly_retraining",
         job_name=RETRAIN,
-        cron_schedule=f"0 {training.hour} * * {get_args(Weekday).index(training.weekday)}",
+        cron_schedule=f"0 {training.hour} * * {(WEEKDAYS.index(training.weekday) + 1) % 7}",  # cron's 0 is Sunday
         execution_timezone=project.settings.timezone,
         run_config=run_config(demand="schedule"),
         default_status=_RUNNING,

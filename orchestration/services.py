@@ -10,6 +10,7 @@ import threading
 import time
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from importlib import metadata
 from pathlib import Path
 
 import yaml
@@ -28,7 +29,7 @@ _WORKSPACE = {
 
 @dataclass(frozen=True)
 class Service:
-    """`arguments` follow `python -m`."""
+    """`arguments` follow `python`."""
 
     name: str
     arguments: tuple[str, ...]
@@ -79,13 +80,18 @@ def _services(project: Project) -> list[Service]:
     dagster_port, mlflow_port = project.settings.operation.dagster_port, project.settings.operation.mlflow_port
     host = ("--host", location.LOOPBACK)
     services = [
-        Service("dagster", ("dagster_webserver", *host, "--port", str(dagster_port)), dagster_port),
-        Service("daemon", ("dagster._daemon", "run")),
+        Service("dagster", ("-m", "dagster_webserver", *host, "--port", str(dagster_port)), dagster_port),
+        Service("daemon", (_daemon_script(), "run")),
     ]
     if not location.is_server(project):
-        arguments = ("mlflow", "server", *host, "--port", str(mlflow_port), "--workers", "1", "--no-serve-artifacts")
-        services.append(Service("mlflow", arguments, mlflow_port))
+        arguments = ("server", *host, "--port", str(mlflow_port), "--workers", "1", "--no-serve-artifacts")
+        services.append(Service("mlflow", ("-m", "mlflow", *arguments), mlflow_port))
     return services
+
+
+def _daemon_script() -> str:
+    """The daemon has no public module, and outside a virtual environment its script is not beside the interpreter."""
+    return next(str(file.locate()) for file in metadata.files("dagster") or () if file.stem == "dagster-daemon")
 
 
 def _create_mlflow_database(project: Project) -> None:
@@ -109,7 +115,7 @@ def _start(service: Service, project: Project, home: Path) -> subprocess.Popen:
     }
     with (home / f"{service.name}.log").open("a") as log:
         return subprocess.Popen(
-            [sys.executable, "-m", *service.arguments],
+            [sys.executable, *service.arguments],
             cwd=home,
             env=environment,
             stdin=subprocess.DEVNULL,

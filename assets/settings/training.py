@@ -1,10 +1,8 @@
 """The `[training]` table: which recipes are trained, when, and what it takes to become the champion."""
 
-from typing import Literal
-
 from pydantic import BaseModel, Field
 
-Weekday = Literal["sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"]
+from forecasting.track import Weekday
 
 
 class DriftSettings(BaseModel, frozen=True, extra="forbid"):
@@ -12,7 +10,7 @@ class DriftSettings(BaseModel, frozen=True, extra="forbid"):
     loss_ratio: float = Field(
         default=2.0,
         gt=1,
-        description="Drift is a pinball loss above this multiple of the champion's loss in validation.",
+        description="Drift is a pinball loss, without the worst forecast, above this multiple of that in validation.",
     )
     coverage: float = Field(
         default=0.5,

@@ -3,12 +3,12 @@
 import pandas as pd
 
 from assets.provenance import ForecastSettings
-from forecasting.cleaning import native_step
+from forecasting.cleaning import end_of_readings
 from forecasting.errors import InputError
 from forecasting.history import INPUTS, INSTANT, History
 from forecasting.issuing import issue_forecast
 from forecasting.recipes.forecaster import Forecaster
-from forecasting.track import from_wall
+from forecasting.track import from_wall, local_time
 
 
 def predict(model: Forecaster, settings: ForecastSettings, table: pd.DataFrame, origin: str | None) -> pd.DataFrame:
@@ -26,10 +26,10 @@ def predict(model: Forecaster, settings: ForecastSettings, table: pd.DataFrame, 
     inputs = table.melt(["time", "available_at"], list(known), "name", "value").dropna(subset="value")
     inputs = inputs.assign(known=inputs["name"].map(known)).astype(INPUTS)
     if origin:
-        start = _instants(pd.Series([origin]), zone)[0]
+        start = local_time(origin, zone).as_unit("us")
     else:
-        end = readings["time"].max() + native_step(readings["time"])
-        start = model.track.latest_origin(end + model.track.delay_span.offset, zone)
+        end = end_of_readings(readings["time"], zone)
+        start = model.track.latest_origin(model.track.arrival(end, zone), zone)
     if start < model.cutoff:
         raise InputError(f"This model was trained up to {model.cutoff}, and cannot forecast from {start}.")
     history = History(settings.site, readings, inputs, cleaning=settings.cleaning)

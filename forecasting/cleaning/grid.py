@@ -42,6 +42,13 @@ def native_step(times: pd.Series | pd.DatetimeIndex) -> pd.Timedelta:
     return _step_of(stamps if _ascending(stamps) else np.unique(stamps))
 
 
+def refuse_step_over_a_month(step: pd.Timedelta) -> None:
+    if step > MONTH:
+        raise TooLittleHistoryError(
+            f"The readings come about every {step.days} days, and the longest step is a month. Export them monthly."
+        )
+
+
 def interval_ends(starts: pd.DatetimeIndex, step: pd.Timedelta, timezone: str) -> pd.DatetimeIndex:
     """Days and months end by the local calendar, so they vary in length."""
     if step < DAY:
@@ -80,10 +87,7 @@ def to_grid(readings: pd.DataFrame, timezone: str, is_energy: bool) -> Grid:
     if len(stamps) < 2:
         return Grid(utc_times(stamps), values, flagged, DAY)
     step = _step_of(stamps)
-    if step > MONTH:
-        raise TooLittleHistoryError(
-            f"The readings come about every {step.days} days, and the longest step is a month. Export them monthly."
-        )
+    refuse_step_over_a_month(step)
     size = step // _MICROSECOND
     lengths = interval_lengths(stamps, size) if step < DAY else size
     if is_energy:

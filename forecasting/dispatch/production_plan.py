@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from forecasting.cleaning import utc_times
 from forecasting.dispatch.furnace import LONGEST_DELAY_MINUTES, Heat
 from forecasting.dispatch.intervals import MINUTE, Intervals
 from forecasting.dispatch.plant import Plant
 from forecasting.errors import InputError
-from forecasting.sources.clock import utc_times
 from forecasting.sources.dates import NO_TIME
 from forecasting.sources.files import open_table
 from forecasting.sources.names import listed, named, words_of

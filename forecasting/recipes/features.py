@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from forecasting.blas import on_one_thread
 from forecasting.errors import TooLittleHistoryError
 from forecasting.features.layout import Layout
 from forecasting.features.table import Table
 from forecasting.history import History
 from forecasting.timeline import Timeline, lay_out
-from forecasting.track import Track
+from forecasting.track import Track, local_text
 from forecasting.windows import Windows
 
 _MIN_ORIGINS, _MAX_ORIGINS, _MAX_ROWS = 10, 1_100, 220_000
@@ -30,12 +31,13 @@ class Features:
         for source in self.windows.timeline.inputs:
             digest.update(
                 source.name.encode()
-                + source.values[source.times < self.windows.timeline.origin.value // 1000].tobytes()
+                + source.values_before(self.windows.timeline.origin).tobytes()
             )
         digest.update("".join(self.windows.timeline.documents["document_id"]).encode())
         return digest.hexdigest()[:16]
 
 
+@on_one_thread
 def build_features(history: History, track: Track, cutoff: pd.Timestamp) -> Features:
     timeline = lay_out(history, track, cutoff, cutoff)
     windows, layout = Windows(timeline, _training_origins(timeline)), Layout.of(timeline)
@@ -60,8 +62,7 @@ def _training_origins(timeline: Timeline) -> pd.DatetimeIndex:
     if len(origins) < _MIN_ORIGINS:
         needed = f"{7 + _MIN_ORIGINS} days" if grid.has_days else f"{3 * _MIN_ORIGINS // 2} steps of {grid.track.step}"
         raise TooLittleHistoryError(
-            f"Site {timeline.site.name!r} has too little history before "
-            f"{timeline.origin.tz_convert(grid.timezone):%Y-%m-%d %H:%M} "
+            f"Site {timeline.site.name!r} has too little history before {local_text(timeline.origin, grid.timezone)} "
             f"to train on: a model needs about {needed} of good readings. Add older data, or start later."
         )
     # Long horizons overlap, so every few origins will do. A stride of a week would see one weekday only.

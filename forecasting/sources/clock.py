@@ -7,6 +7,7 @@ import pandas as pd
 
 from forecasting.cleaning import utc_times
 from forecasting.sources.dates import DAY, MINUTE, NO_TIME
+from forecasting.track import to_wall
 
 
 class Clock:
@@ -59,5 +60,4 @@ def _is_second_pass(wall: np.ndarray, end_of_repeat: int) -> np.ndarray:
 
 
 def _offsets(zone: tzinfo, instants: np.ndarray) -> np.ndarray:
-    local = utc_times(instants).tz_convert(zone).tz_localize(None)
-    return local.to_numpy().view(np.int64) - instants
+    return to_wall(utc_times(instants), zone).to_numpy().view(np.int64) - instants

@@ -101,3 +101,10 @@ def test_an_example_project_reads_a_file_in_its_publishers_layout(tmp_path, exam
     project = Project.open(folder)
     assert ingest(project, "2023-07-01").problems == []
     assert load_history(project, site).readings.iloc[0][["time", "reading"]].tolist() == [utc(first), 50]
+
+
+def test_readings_that_are_more_than_a_month_apart_are_refused(tmp_path, capsys):
+    quarters = pd.DataFrame({"time": pd.date_range("2020-01-01", periods=12, freq="QS"), "load": [5, 7, 6] * 4})
+    quarters.to_csv(tmp_path / "load.csv", index=False)
+    assert main(["init", str(tmp_path), str(tmp_path / "load.csv"), "--timezone", "UTC"]) == 2
+    assert "the longest step is a month" in capsys.readouterr().err
