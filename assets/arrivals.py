@@ -7,8 +7,7 @@ from forecasting.cleaning import native_step
 from forecasting.cleaning.grid import RUN_THAT_CHANGES_THE_STEP
 from forecasting.grid import Grid
 from forecasting.history import History
-
-TOLERANCE = pd.Timedelta(minutes=30)
+from forecasting.issuing import USUAL_LATENESS
 
 
 def expected_through(grid: Grid, origin: pd.Timestamp) -> pd.Timestamp:
@@ -20,7 +19,7 @@ def arrivals(history: History, grid: Grid, origins: pd.DatetimeIndex) -> list[pd
     """For each origin, when the newest readings that it expects first arrived; None if they have not."""
     times, available = history.readings["time"], history.readings["available_at"]
     newest = times.drop_duplicates().nlargest(RUN_THAT_CHANGES_THE_STEP)
-    slack = max(native_step(times), native_step(newest), TOLERANCE)
+    slack = max(native_step(times), native_step(newest), USUAL_LATENESS)
     found = (available[times.between(expected_through(grid, o) - slack, o, "left")].min() for o in origins)
     return [None if pd.isna(arrival) else arrival for arrival in found]
 

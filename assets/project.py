@@ -17,6 +17,7 @@ from assets.settings.sites import SiteSettings
 from dbt_like_sql.lake import Lake
 from forecasting.cleaning import CleaningRules
 from forecasting.errors import InputError
+from forecasting.recipes import Recipe, find_recipe
 from forecasting.site import Site
 from forecasting.track import Track, local_time
 
@@ -63,6 +64,9 @@ class Project:
         return Site(
             name, own.timezone or usual.timezone, own.country or usual.country, subdivision, own.unit or usual.unit
         )
+
+    def recipe(self, name: str) -> Recipe:
+        return find_recipe(name, self.settings.recipes)
 
     def cleaning(self, site: str) -> CleaningRules:
         return self.site_settings(site).cleaning or self.settings.cleaning

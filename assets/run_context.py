@@ -1,5 +1,6 @@
 """What every asset of the model half needs from its Dagster run: the project, the as-of time and the workers."""
 
+import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -16,11 +17,12 @@ from assets.project import Project
 from assets.resource import ProjectResource
 from assets.training.tables import CHAMPIONS, COMPONENTS, FEATURES, MLFLOW_RUNS, SELECTED_FEATURES, TRAINED_MODELS
 from assets.workers import ClusterUnavailableError, Failure, map_locally, map_on_dask
+from dbt_like_sql.atomic import replacing
 from dbt_like_sql.lake import Table
 from forecasting.track import from_wall
 
 PARTITION_TAG = "dagster/partition"
-PROJECT_TAG = "wattcast/project"  # on a shared Dagster, it tells this project's runs from others
+PROJECT_TAG = "wattcast/project"
 NO_FAULT = "no_site_failed"
 _TABLES = (
     *(FEATURES, SELECTED_FEATURES, COMPONENTS, TRAINED_MODELS, CHAMPIONS, MLFLOW_RUNS),
@@ -82,16 +84,22 @@ class Run:
         for task, failure in failures:
             log = self.context.log.error if failure.trace else self.context.log.warning
             log(f"{task.site} ({task.track}): {failure.reason}\n{failure.trace or ''}")
-        problems = pd.DataFrame(
-            [(task.site, task.track, self.now, stage, one.reason, bool(one.trace)) for task, one in failures],
-            columns=PROBLEMS.column_names,
-        )
-        problems = problems.sort_values("is_fault").drop_duplicates(["site", "track"], keep="last")
-        self.project.lake.replace(PROBLEMS, problems, "as_of = ? and stage = ?", [self.now, stage])
+        rows = [(task.site, task.track, one.reason, bool(one.trace)) for task, one in failures]
+        problems = self.store_problems(stage, rows)
         faults = problems.loc[problems["is_fault"].astype(bool), "site"]
         return dg.AssetCheckResult(
             passed=faults.empty, asset_key=stage, check_name=NO_FAULT, metadata={"sites": list(faults[:100])}
         )
+
+    def store_problems(self, stage: str, rows: Iterable[tuple[str, str, str, bool]]) -> pd.DataFrame:
+        """Rows of site, track, reason and whether it is a fault. They replace those of an earlier run as of now."""
+        problems = pd.DataFrame(
+            [(site, track, self.now, stage, reason, is_fault) for site, track, reason, is_fault in rows],
+            columns=PROBLEMS.column_names,
+        )
+        problems = problems.sort_values("is_fault").drop_duplicates(["site", "track"], keep="last")
+        self.project.lake.replace(PROBLEMS, problems, "as_of = ? and stage = ?", [self.now, stage])
+        return problems
 
     def _map(
         self, work: Callable[[Any], Result], tasks: Sequence[Any], seconds_each: float
@@ -109,6 +117,15 @@ class Run:
 
 def no_fault_check(asset: str) -> dg.AssetCheckSpec:
     return dg.AssetCheckSpec(NO_FAULT, asset=asset, description="No site's work ended in a bug or a crash.")
+
+
+def project_tag(project: Project) -> str:
+    """On a shared Dagster, it tells this project's runs from those of any other. Stored, to outlast a move."""
+    if not (path := project.folder / ".dagster-tag").exists():
+        # Not random, so that two processes that start together agree.
+        with replacing(path) as draft:
+            draft.write_text(f"{project.settings.operation.mlflow_experiment}-{zlib.crc32(bytes(project.folder)):08x}")
+    return path.read_text()
 
 
 def issue_day(project: Project, instant: pd.Timestamp) -> date:

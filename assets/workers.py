@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
+from assets.garbage import collect_less_often
 from forecasting.errors import InputError
 
 Task = TypeVar("Task")
@@ -57,7 +58,7 @@ def map_locally(
     work: Callable[[Task], Result], tasks: Sequence[Task], workers: int | None, seconds_each: float
 ) -> Iterator[Result | Failure]:
     """The results in the tasks' order. The pool is started only when it pays, and then serves the whole process."""
-    size = workers or _cores()
+    size = workers or cores()
     pays = len(tasks) > 1 and len(tasks) * seconds_each > 2 * _START_SECONDS
     if size > 1 and (pays or size in _pools):
         # The tasks of one batch share the work's arguments, and with them a connection to the lake.
@@ -121,16 +122,17 @@ def _pool(size: int) -> ProcessPoolExecutor:
     if size not in _pools:
         # A fork after use hangs torch and LightGBM, and aborts numba.
         spawn = multiprocessing.get_context("spawn")
-        _pools[size] = ProcessPoolExecutor(size, spawn, _prepare_worker, (max(1, _cores() // size),))
+        _pools[size] = ProcessPoolExecutor(size, spawn, _prepare_worker, (max(1, cores() // size),))
     return _pools[size]
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _prepare_worker(threads: int) -> None:
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(threads)), OMP_WAIT_POLICY="PASSIVE")
+    collect_less_often()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 

@@ -52,7 +52,7 @@ def _recipes(models: Sequence[str | Recipe]) -> list[Recipe]:
 
 
 def _study(data: pd.DataFrame, options: dict[str, Any]) -> Study:
-    names = (*_OWN_OPTIONS, *Reading.model_fields)
+    names = dict.fromkeys((*_OWN_OPTIONS, *Reading.model_fields))
     if unknown := [name for name in options if name not in names]:
         raise InputError(f"There is no option {unknown[0]!r}. Choose from: {', '.join(names)}.")
     weather, text = options.get("weather"), options.get("text")

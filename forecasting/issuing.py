@@ -16,10 +16,11 @@ from forecasting.models.naive import naive_quantiles, profile_quantiles
 from forecasting.recipes.forecaster import Forecaster, recent_origins
 from forecasting.recipes.recipe import DECILES, level_column
 from forecasting.timeline import Timeline, lay_out
-from forecasting.track import Track
+from forecasting.track import Track, local_text
 from forecasting.windows import Windows
 
 FALLBACK_MODEL = "seasonal-profile"
+USUAL_LATENESS, LEAST_COMPLETE = pd.Timedelta(minutes=30), 0.8
 _STALE_HOURS, _STALE_STEPS = 96, 4
 _NORMAL_80_WIDTH = 2.563
 
@@ -48,14 +49,12 @@ def issue_forecast(
     track: Track,
     origin: pd.Timestamp,
     as_of: pd.Timestamp | None = None,
-    levels: tuple[float, ...] = (),
 ) -> Forecast:
-    """`levels` add to the deciles of a fallback without a model; a model brings its own."""
-    timeline = lay_out(history, model.track if model else track, origin, as_of or origin)
-    return issue_from(model, timeline, levels)
+    return issue_from(model, lay_out(history, model.track if model else track, origin, as_of or origin))
 
 
 def issue_from(model: Forecaster | None, timeline: Timeline, levels: tuple[float, ...] = ()) -> Forecast:
+    """`levels` add to the deciles of a fallback without a model; a model brings its own."""
     if model is None:
         return _fall_back(timeline, tuple(sorted({*DECILES, *levels})), "no trained model")
     grid, levels = timeline.grid, model.recipe.all_levels
@@ -133,7 +132,7 @@ def _load_fault(windows: Windows) -> str:
     timeline = windows.timeline
     cause = f" ({timeline.latest_fault})" if timeline.latest_fault else ""
     if _steps_behind(windows) > 0:
-        return f"no good reading since {timeline.data_through.tz_convert(timeline.site.timezone):%Y-%m-%d %H:%M}{cause}"
+        return f"no good reading since {local_text(timeline.data_through, timeline.site.timezone)}{cause}"
     return f"many of the newest readings are missing or faulty{cause}"
 
 
@@ -142,8 +141,9 @@ def _outage(model: Forecaster, windows: Windows) -> tuple[dict[str, np.ndarray],
     grid, seen = windows.grid, windows.seen
     outage, reasons = {}, np.full(windows.horizon, "", dtype=object)
     missing = np.isnan(windows.load[0])
-    newest_day = slice(seen - (grid.cycle if grid.is_intraday else 1), seen)
-    if _steps_behind(windows) >= grid.steps_in(0.5) or missing[newest_day].mean() > 0.2:
+    newest_day = slice(seen - grid.steps_in(24), seen)
+    is_late = _steps_behind(windows) >= grid.steps_in(USUAL_LATENESS / pd.Timedelta(hours=1))
+    if is_late or (~missing[newest_day]).mean() < LEAST_COMPLETE:
         outage[""] = missing & (np.arange(len(missing)) >= seen - grid.season)
         reasons += f"; {_load_fault(windows)}"
     for companion in windows.companions if model.recipe.joint else ():

@@ -1,32 +1,24 @@
 """Forecasts and backtests straight from files or frames, without a project."""
 
 import logging
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from forecasting.cleaning import interval_ends, native_step
+from forecasting.cleaning import end_of_readings, native_step
 from forecasting.errors import InputError, TooLittleHistoryError
-from forecasting.evaluation import with_actuals
-from forecasting.features.layout import TEXT
 from forecasting.file_histories import histories_of
 from forecasting.history import History
-from forecasting.issuing import issue_from
 from forecasting.recipes import Recipe
-from forecasting.recipes.forecaster import Forecaster
-from forecasting.recipes.stages import build_features, train_on
 from forecasting.site import Site
+from forecasting.site_runs import SiteResult, SiteRun, run_site
 from forecasting.sources import DocumentFile, InputFile, LoadFile
-from forecasting.timeline import grid_of, lay_out
-from forecasting.track import Track, from_wall, local_time, to_wall
+from forecasting.timeline import grid_of
+from forecasting.track import Track, from_wall, local_text, local_time, to_wall
 
 DEFAULT_ORIGINS = 14
 _log = logging.getLogger("forecasting")
-
-Progress = Callable[[str, float], None]
-"""Told what is being done, and the share of the work that is behind."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +45,9 @@ class Study:
         longest = max(histories, key=lambda history: len(history.readings))
         if len(longest.readings) < 2:
             raise TooLittleHistoryError(f"{load.source} has a single reading for each site. Add more.")
-        data_end = max(_end_of(history) for history in histories if len(history.readings) > 1)
+        data_end = max(
+            end_of_readings(one.readings["time"], place.timezone) for one in histories if len(one.readings) > 1
+        )
         return cls(load.source, tuple(histories), grid_of(longest, track).track, data_end)
 
     @property
@@ -63,7 +57,7 @@ class Study:
     @property
     def now(self) -> pd.Timestamp:
         """When the newest reading arrived."""
-        return self.track.arrivals(pd.DatetimeIndex([self.data_end]), self.timezone)[0]
+        return self.track.arrival(self.data_end, self.timezone)
 
     @property
     def caveat(self) -> str | None:
@@ -108,51 +102,34 @@ class Study:
         if not len(origins):
             raise InputError(
                 f"{self.source}: no forecast origin lies from {start} on. "
-                f"The readings end at {to_wall(self.data_end, zone):%Y-%m-%d %H:%M}; start earlier."
+                f"The readings end at {local_text(self.data_end, zone)}; start earlier."
             )
         return origins
 
-    def run(
-        self,
-        recipes: Sequence[Recipe],
-        origins: pd.DatetimeIndex,
-        progress: Progress = lambda *_: None,
-        tell: Callable[[str], object] = _log.info,
-    ) -> pd.DataFrame:
-        """Train once on what precedes the first origin, then forecast from each. Rows carry what happened.
+    def run(self, recipes: Sequence[Recipe], origins: pd.DatetimeIndex) -> pd.DataFrame:
+        results = [run_site(run) for run in self.site_runs(recipes, origins)]
+        for note in (note for result in results for note in result.notes):
+            _log.info(note)
+        return self.rows_of(results)
 
-        A site too young to train on gets a fallback, unless all are. A fallback counts as the recipe's forecast.
-        `tell` hears which inputs each model uses.
-        """
-        frames, too_young = [], []
-        for done, history in enumerate(self.histories):
-            name, share = history.site.name, 1 / len(self.histories)
-            history, track = self._with_companions(history, recipes), self._track_of(history)
-            progress(f"{name}: training", done * share)
-            try:
-                models = _train(recipes, history, track, origins[0], tell)
-            except TooLittleHistoryError as error:
-                models = [None] * len(recipes)
-                too_young.append(error)
-            rows = []
-            for index, origin in enumerate(origins):
-                progress(f"{name}: forecasting", (done + 0.7 + 0.3 * index / len(origins)) * share)
-                with suppress(TooLittleHistoryError):
-                    timeline = lay_out(history, track, origin, origin)
-                    for recipe, model in zip(recipes, models, strict=True):
-                        rows.append(issue_from(model, timeline, recipe.levels).frame.assign(model=recipe.name))
-            if rows:
-                frames.append(with_actuals(pd.concat(rows, ignore_index=True), history, track))
-            elif len(too_young) < len(self.histories):
-                _log.warning("%s is left out: it has no readings to forecast from.", name)
-        if len(too_young) == len(self.histories):
-            raise TooLittleHistoryError(f"{self.source}: {too_young[0]}")
-        return pd.concat(frames, ignore_index=True)
+    def site_runs(self, recipes: Sequence[Recipe], origins: pd.DatetimeIndex) -> list[SiteRun]:
+        """One for each site and set of companions, so that only a joint recipe sees other sites."""
+        runs = []
+        for history in self.histories:
+            name, track = history.site.name, self._track_of(history)
+            for joint in dict.fromkeys(recipe.joint for recipe in recipes):
+                others = (other for other in self.histories if name in joint and other.site.name in {*joint} - {name})
+                alike = tuple(recipe for recipe in recipes if recipe.joint == joint)
+                runs.append(SiteRun(replace(history, companions=tuple(others)), track, alike, origins))
+        return runs
 
-    def _with_companions(self, history: History, recipes: Sequence[Recipe]) -> History:
-        joint, name = {site for recipe in recipes for site in recipe.joint}, history.site.name
-        others = (other for other in self.histories if name in joint and other.site.name in joint - {name})
-        return replace(history, companions=tuple(others))
+    def rows_of(self, results: Sequence[SiteResult]) -> pd.DataFrame:
+        """A young site's fallback counts as the recipe's forecast, unless all sites are young."""
+        if all(result.too_young for result in results):
+            raise TooLittleHistoryError(f"{self.source}: {results[0].too_young}")
+        for site in dict.fromkeys(result.site for result in results if result.rows is None):
+            _log.warning("%s is left out: it has no readings to forecast from.", site)
+        return pd.concat([result.rows for result in results], ignore_index=True)
 
     def _track_of(self, history: History) -> Track:
         times, step = history.readings["time"], self.track.step_span
@@ -162,22 +139,3 @@ class Study:
             )
             return replace(self.track, step=None)
         return self.track
-
-
-def _train(
-    recipes: Sequence[Recipe], history: History, track: Track, cutoff: pd.Timestamp, tell: Callable[[str], object]
-) -> Sequence[Forecaster | None]:
-    features = build_features(history, track, cutoff)
-    models = [train_on(recipe, features) for recipe in recipes]
-    offered = [source.name for source in features.windows.timeline.inputs] + [TEXT] * (len(history.documents) > 0)
-    for model in models:
-        if offered and model.recipe.selector != "none":
-            used = ", ".join(model.inputs) or "no input"
-            unused = ", ".join(name for name in offered if name not in model.inputs)
-            tell(f"{history.site.name}: {model.recipe.name} uses {used}{unused and '; not '}{unused}.")
-    return models
-
-
-def _end_of(history: History) -> pd.Timestamp:
-    times = history.readings["time"]
-    return interval_ends(pd.DatetimeIndex([times.max()]), native_step(times), history.site.timezone)[0].floor("min")

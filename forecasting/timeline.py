@@ -1,5 +1,7 @@
 """A site's history as it stood at one moment: cleaned, and laid on a track's grid."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,6 +33,9 @@ class Input:
     @property
     def always_available(self) -> bool:
         return bool((self.available == _ALWAYS).all())
+
+    def values_before(self, instant: pd.Timestamp) -> np.ndarray:
+        return self.values[self.times < microseconds(pd.DatetimeIndex([instant]))[0]]
 
     def aligned(self, starts: np.ndarray, ends: np.ndarray, as_of: int) -> np.ndarray:
         """The input on the given intervals, from the newest version that had arrived by `as_of`."""
@@ -88,8 +93,15 @@ def lay_out(history: History, track: Track, origin: pd.Timestamp, as_of: pd.Time
         latest_fault=str(faults.mode().iloc[0]) if len(faults) else None,
         inputs=tuple(sorted(inputs, key=lambda source: source.name)),
         documents=seen.documents.sort_values(["published_at", "document_id"], ignore_index=True),
-        companions=tuple(lay_out(companion, grid.track, origin, as_of) for companion in seen.companions),
+        companions=tuple(_companions(seen, grid.track, origin, as_of)),
     )
+
+
+def _companions(history: History, track: Track, origin: pd.Timestamp, as_of: pd.Timestamp) -> Iterator[Timeline]:
+    """One without readings yet is left out, and stops no other site."""
+    for companion in history.companions:
+        with suppress(TooLittleHistoryError):
+            yield lay_out(companion, track, origin, as_of)
 
 
 def grid_of(history: History, track: Track) -> Grid:

@@ -100,11 +100,6 @@ class Windows:
         """(N, H) local clock time of each target."""
         return self.grid.wall(self.first[:, None] + np.arange(self.horizon))
 
-    @cached_property
-    def target_times(self) -> np.ndarray:
-        """(N, H) start of each target, in microseconds since the epoch."""
-        return self._intervals[0][self._columns[:, self.lookback :]]
-
     def days(self, offsets: np.ndarray) -> Days:
         """(N, K) calendar of the steps at (K,) offsets from the first target."""
         return describe_days(self.timeline.site, self.grid.wall(self.first[:, None] + offsets))

@@ -7,6 +7,7 @@ import pkgutil
 import sys
 from collections.abc import Sequence
 
+from assets.garbage import collect_less_often
 from dbt_like_sql.errors import LakeError
 from forecasting.errors import InputError
 from orchestration import commands
@@ -27,11 +28,18 @@ def build_parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     # Spinning OpenMP threads make processes that share cores many times slower.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    collect_less_often()
     arguments = build_parser().parse_args(argv)
     try:
-        return arguments.run_command(arguments) or 0
+        status = arguments.run_command(arguments) or 0
+        sys.stdout.flush()
+        return status
     except (InputError, LakeError) as error:
         print(f"wattcast: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
+    except BrokenPipeError:
+        # As with `| head`. Python flushes once more on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141

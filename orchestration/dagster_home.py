@@ -13,7 +13,7 @@ from dbt_like_sql.atomic import replacing
 _MOST_HELD = 4  # each run has a database of its own, and a long backfill would run out of file handles
 # Dagster would divert stdout and stderr to files, and fail to hand them back when the disk is full.
 _OUTPUT_STAYS_HERE = {
-    "compute_logs": {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"}
+    "compute_logs": {"module": "dagster.core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"}
 }
 _SETTINGS = """\
 # Dagster's instance settings. Wattcast writes this file once: change it freely, for instance to use PostgreSQL.

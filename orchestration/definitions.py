@@ -7,7 +7,7 @@ import pandas as pd
 
 from assets.project import Project
 from assets.resource import ProjectResource
-from assets.run_context import issue_day
+from assets.run_context import issue_day, project_tag
 from orchestration.asset_graph import find_assets
 from orchestration.jobs import build_jobs
 from orchestration.schedules import build_schedules
@@ -18,7 +18,7 @@ def build_definitions(project: Project, first_day: date, as_of: pd.Timestamp | N
     """`first_day` is the first partition of the forecasts."""
     assets = find_assets(project, first_day)
     groups = {group for definition in assets for group in definition.group_names_by_key.values()}
-    jobs = {job.name: job for job in build_jobs(groups, project.settings.operation.mlflow_experiment)}
+    jobs = {job.name: job for job in build_jobs(groups, project_tag(project))}
     return dg.Definitions(
         assets=assets,
         jobs=jobs.values(),

@@ -10,7 +10,7 @@ from assets.catalog import publish
 from assets.nightly.alerting import Alert, post, raise_alerts
 from assets.nightly.tables import FORECASTS
 from assets.project import Project
-from assets.run_context import PROJECT_TAG
+from assets.run_context import PROJECT_TAG, project_tag
 from dbt_like_sql.errors import LakeError
 from orchestration.jobs import NIGHTLY
 
@@ -45,7 +45,7 @@ def close_killed_runs(project: Project, instance: dg.DagsterInstance) -> None:
     """Call with the project's lock held: any other run of the command line that seems to be going is then dead."""
     unfinished = dg.RunsFilter(
         statuses=[dg.DagsterRunStatus.NOT_STARTED, dg.DagsterRunStatus.STARTED],
-        tags={PROJECT_TAG: project.settings.operation.mlflow_experiment},
+        tags={PROJECT_TAG: project_tag(project)},
     )
     for run in instance.get_runs(unfinished):
         if run.remote_job_origin is None:

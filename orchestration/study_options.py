@@ -1,7 +1,7 @@
 """What `forecast` and `backtest` share: their options, what they say they assumed, and their outputs."""
 
 import argparse
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from forecasting.one_off import Study
     from forecasting.recipes import Recipe
+    from forecasting.site_runs import SiteResult
 
 _PICTURES = (".png", ".svg", ".pdf")
 
@@ -73,19 +74,11 @@ def jointly(recipes: Sequence["Recipe"], study: "Study") -> list["Recipe"]:
     return [replace(recipe, joint=sites) if recipe in able else recipe for recipe in recipes]
 
 
-def run_with_progress(
-    study: "Study", recipes: Sequence["Recipe"], origins: "pd.DatetimeIndex", tell: Callable[[str], object] = print
-) -> "pd.DataFrame":
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
-
-    console = Console(stderr=True)
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("", total=1)
-        return study.run(
-            recipes, origins, lambda doing, done: bar.update(task, description=doing, completed=done), tell
-        )
+def forecasts_of(study: "Study", results: Sequence["SiteResult"]) -> "pd.DataFrame":
+    """Prints which inputs each model uses."""
+    for note in (note for result in results for note in result.notes):
+        print(note)
+    return study.rows_of(results)
 
 
 def write_outputs(arguments: argparse.Namespace, study: "Study", forecasts: "pd.DataFrame") -> None:

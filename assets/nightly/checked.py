@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from assets.arrivals import TOLERANCE, expected_through
-from forecasting.issuing import Forecast, issue_from
+from assets.arrivals import expected_through
+from forecasting.issuing import LEAST_COMPLETE, USUAL_LATENESS, Forecast, issue_from
 from forecasting.recipes.forecaster import Forecaster
 from forecasting.timeline import Timeline
 
 STATUSES = ("ok", "degraded", "fallback")
-_LEAST_COMPLETE = 0.8
 _IMPLAUSIBLE = "the model's forecast lay far outside anything in the site's history"
 
 
@@ -45,14 +44,14 @@ def worst_status(frame: pd.DataFrame) -> tuple[str, str]:
 
 
 def _is_fresh(timeline: Timeline) -> bool:
-    return expected_through(timeline.grid, timeline.origin) - timeline.data_through < TOLERANCE
+    return expected_through(timeline.grid, timeline.origin) - timeline.data_through < USUAL_LATENESS
 
 
 def _is_complete(timeline: Timeline) -> bool:
     grid = timeline.grid
     end = int(grid.first_unseen(pd.DatetimeIndex([timeline.origin]))[0]) - timeline.start
     day = grid.steps_in(24)
-    return bool(np.isfinite(timeline.load[max(end - day, 0) : max(end, 0)]).sum() >= _LEAST_COMPLETE * day)
+    return bool(np.isfinite(timeline.load[max(end - day, 0) : max(end, 0)]).sum() >= LEAST_COMPLETE * day)
 
 
 def _is_plausible(forecast: Forecast) -> bool:

@@ -26,7 +26,8 @@ def measure_drift(
     scored = recent[(recent["status"] == "ok") & recent["actual"].notna()]
     if scored["origin"].nunique() < _LEAST_SCORED * settings.origins or not expected_loss > 0:
         return Drift()
-    ratio = float(pinball(scored).mean() / expected_loss)
+    # One odd day, such as a power cut, is no drift.
+    ratio = float(pinball(scored).groupby(scored["origin"]).mean().sort_values().iloc[:-1].mean() / expected_loss)
     coverage = float(scored["actual"].between(scored["q10"], scored["q90"]).mean())
     # The last training has answered what came before it, and another needs new days to learn from.
     settled = scored.loc[scored["origin"] >= last_trained, "origin"].nunique() >= _LEAST_SINCE_TRAINING

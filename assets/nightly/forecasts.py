@@ -107,7 +107,7 @@ def _group_orders(run: Run, outcomes: list[tuple[Order, Outcome]]) -> list[Group
     for group, members in run.project.settings.groups.items():
         for track in run.project.tracks:
             found = {name: by_key[name, track] for name in members if (name, track) in by_key}
-            origins = [outcome.origin for _, outcome in found.values() if outcome.origin]
+            origins = [outcome.origin for _, outcome in found.values()]
             if origins and not any(outcome.waiting for _, outcome in found.values()):
                 champions = {name: found[name][0].champion if name in found else None for name in members}
                 orders.append(GroupOrder(group, track, max(origins), champions))

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from assets.histories import load_history
 from assets.nightly.checked import STATUSES
 from assets.nightly.issues import Issued, describe_issue, recent_forecasts
-from assets.nightly.tables import BASELINE_FORECASTS, is_quantile, level_of
+from assets.nightly.tables import BASELINE_FORECASTS, level_of, whole_quantiles
 from assets.project import Project
 from assets.provenance import to_json
 from assets.training.ledger import ModelVersion
@@ -15,7 +16,7 @@ from assets.training.store import VALIDATION_FILE
 from forecasting.errors import InputError
 from forecasting.evaluation import with_actuals
 from forecasting.groups import GROUP_MODEL, add_up, forecast_total, spread_factors
-from forecasting.recipes.recipe import DECILES, level_column
+from forecasting.recipes.recipe import DECILE_COLUMNS, level_column
 from forecasting.timeline import grid_of
 
 _PAST_ORIGINS = 28
@@ -48,13 +49,13 @@ def forecast_group(project: Project, order: GroupOrder) -> Issued | None:
     if stored is not None and stored["issued_at"].max() >= issued_at:
         return None
 
-    columns = [name for name in together if is_quantile(name) and together[name].notna().all()]
+    columns = whole_quantiles(together)
     pasts = []
     for name, champion in order.members.items():
         history = load_history(project, name).seen_from(order.origin, issued_at)
         grid = grid_of(history, project.tracks[order.track])
         past = _past_forecasts(project, rows[rows["site"] == name], champion, order.origin)
-        pasts.append(with_actuals(past, history, grid.track))
+        pasts.append(with_actuals(past, history, grid.track) if len(past) else past.assign(actual=np.nan))
     past_total = add_up(pasts, [*columns, "actual"])
     factors = spread_factors(past_total, [level_of(name) for name in columns])
 
@@ -101,4 +102,4 @@ def _baseline(project: Project, order: GroupOrder, members: list[pd.DataFrame]) 
         [order.track, order.origin, list(order.members)],
     )
     used = pd.concat(members)[["site", "revision"]].drop_duplicates()
-    return add_up([member for _, member in rows.merge(used).groupby("site")], [level_column(q) for q in DECILES])
+    return add_up([member for _, member in rows.merge(used).groupby("site")], DECILE_COLUMNS)

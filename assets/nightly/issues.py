@@ -34,7 +34,6 @@ class Issue:
     origin: pd.Timestamp
     revision: int
     issued_at: pd.Timestamp
-    cutoff_at: pd.Timestamp
     next_due_at: pd.Timestamp
     status: str
     reason: str

@@ -11,7 +11,7 @@ from assets.nightly.alerting import current_alerts, raise_alerts
 from assets.nightly.tables import ALERTS, FORECAST_ISSUES, PROBLEMS
 from assets.raw import READABLE_CHECK
 from assets.resource import ProjectResource
-from assets.run_context import PROJECT_TAG, Run
+from assets.run_context import PROJECT_TAG, Run, project_tag
 from assets.training.store import STAGES
 
 _MOST_RUNS_DELETED = 200
@@ -48,7 +48,7 @@ def retention(context: dg.AssetExecutionContext, project: ProjectResource) -> dg
         shutil.rmtree(folder)
 
     before = datetime.now(UTC) - timedelta(days=operation.keep_runs_days)
-    old = dg.RunsFilter(created_before=before, tags={PROJECT_TAG: operation.mlflow_experiment})
+    old = dg.RunsFilter(created_before=before, tags={PROJECT_TAG: project_tag(opened)})
     runs = instance.get_run_ids(old, limit=_MOST_RUNS_DELETED)
     for run_id in runs:
         instance.delete_run(run_id)

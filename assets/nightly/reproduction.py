@@ -10,7 +10,7 @@ import pandas as pd
 
 from assets.histories import load_history
 from assets.nightly.checked import issue_checked
-from assets.nightly.tables import FORECAST_ISSUES, FORECASTS, is_quantile, level_of
+from assets.nightly.tables import FORECAST_ISSUES, FORECASTS, level_of, whole_quantiles
 from assets.project import Project
 from assets.provenance import ForecastSettings
 from assets.training.companions import with_companions
@@ -46,7 +46,7 @@ def stored_forecast(project: Project, issue: Any, site: str | None = None, revis
 def reproduction_error(project: Project, issue: Any) -> float:
     """The largest difference from the stored quantiles, as a share of the largest of them."""
     stored = stored_forecast(project, issue)
-    columns = [name for name in stored if is_quantile(name) and stored[name].notna().all()]
+    columns = whole_quantiles(stored)
     levels = tuple(map(level_of, columns))
     again = _total_again(project, issue) if issue.model == GROUP_MODEL else _site_again(project, issue, levels)
     if len(again) != len(stored):

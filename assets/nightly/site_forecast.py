@@ -22,7 +22,7 @@ from forecasting.evaluation import with_actuals
 from forecasting.grid import Grid
 from forecasting.history import History
 from forecasting.issuing import Forecast
-from forecasting.recipes.recipe import DECILES, level_column
+from forecasting.recipes.recipe import DECILE_COLUMNS
 from forecasting.timeline import grid_of, lay_out
 from forecasting.track import from_wall, to_wall
 
@@ -51,7 +51,7 @@ class Order:
 class Outcome:
     """`issued` is None where nothing was due. `failure` is the champion's, for which a fallback stood in."""
 
-    origin: pd.Timestamp | None
+    origin: pd.Timestamp
     issued: Issued | None = None
     failure: Failure | None = None
     waiting: bool = False
@@ -138,12 +138,9 @@ def _drift(project: Project, order: Order, history: History, grid: Grid, origin:
 
 
 def _is_same(frame: pd.DataFrame, stored: pd.DataFrame) -> bool:
-    deciles = [level_column(level) for level in DECILES]
-    return (
-        len(frame) == len(stored)
-        and list(frame["status"]) == list(stored["status"])
-        and np.allclose(frame[deciles], stored[deciles], rtol=0, atol=ROUNDING * stored[deciles].abs().max(axis=None))
-    )
+    new, old = frame[DECILE_COLUMNS], stored[DECILE_COLUMNS]
+    same_statuses = list(frame["status"]) == list(stored["status"])
+    return same_statuses and np.allclose(new, old, rtol=0, atol=ROUNDING * old.abs().max(axis=None))
 
 
 def _end_of(day: date, timezone: str) -> pd.Timestamp:

@@ -2,9 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from assets.training.tables import DAGSTER_RUN, SITE, TRACK
 from dbt_like_sql.lake import Column, Table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 TRACKS_BOOKMARK = "forecast_tracks"  # lets `status` know them without the cost of reading the settings
 
@@ -62,7 +66,7 @@ FORECAST_ISSUES = Table(
         Column("fresh", "BOOLEAN", "Whether the newest readings that the track expects were there, and good."),
         Column("complete", "BOOLEAN", "Whether most of the newest day's readings were there, and good."),
         Column("plausible", "BOOLEAN", "Whether the model's forecast was near the range of the site's history."),
-        Column("recent_loss_ratio", "DOUBLE", "The pinball loss of recent forecasts, over the loss in validation."),
+        Column("recent_loss_ratio", "DOUBLE", "The recent loss, without the worst forecast, over that in validation."),
         Column("recent_cover80", "DOUBLE", "The share of recent actuals between q10 and q90."),
         Column("drifted", "BOOLEAN", "Whether either of the two calls for retraining."),
         Column("explanation", "VARCHAR", "Inputs, members, weights and calibration, as JSON."),
@@ -105,6 +109,11 @@ ALERTS = Table(
 
 def is_quantile(column: str) -> bool:
     return column[0] == "q" and column[1:].isdigit()
+
+
+def whole_quantiles(forecasts: "pd.DataFrame") -> list[str]:
+    """The quantile columns that every row has: a level may have been added since some were stored."""
+    return [name for name in forecasts if is_quantile(name) and forecasts[name].notna().all()]
 
 
 def level_of(column: str) -> float:

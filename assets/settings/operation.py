@@ -4,7 +4,7 @@ import os
 import re
 from datetime import timedelta
 from string import Template
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 from urllib.parse import quote
 
 from pydantic import BaseModel, BeforeValidator, Field, SecretStr, model_validator
@@ -50,7 +50,7 @@ class LateData(BaseModel, frozen=True, extra="forbid"):
 
 class OperationSettings(LateData, frozen=True):
     tracks: dict[str, LateData] = Field(
-        default={}, description="A deadline and a cutoff of its own for a track, by name."
+        default={}, description="A deadline or a cutoff of its own for a track, by name."
     )
     catch_up_days: int = Field(default=14, ge=0, description="How many missed days are forecast after downtime.")
     workers: int | None = Field(
@@ -92,6 +92,14 @@ class OperationSettings(LateData, frozen=True):
         ge=1,
         description="Recent model versions kept a site, beside those that are pinned or issued a forecast.",
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tracks_inherit(cls, table: Any) -> Any:
+        if not isinstance(table, dict) or not isinstance(tracks := table.get("tracks"), dict):
+            return table
+        usual = {name: table[name] for name in LateData.model_fields if name in table}
+        return table | {"tracks": {name: usual | own if isinstance(own, dict) else own for name, own in tracks.items()}}
 
     def late_data(self, track: str) -> LateData:
         return self.tracks.get(track, self)

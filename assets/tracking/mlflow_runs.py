@@ -1,9 +1,7 @@
 """The asset that mirrors models and decisions to MLflow."""
 
 import dagster as dg
-import pandas as pd
 
-from assets.nightly.tables import PROBLEMS
 from assets.resource import ProjectResource
 from assets.run_context import Run
 from assets.tracking.location import is_local, mlflow_url
@@ -30,12 +28,7 @@ def mlflow_runs(context: dg.AssetExecutionContext, project: ProjectResource) -> 
     except MirrorError as error:
         context.log.warning(str(error))
         # A server may be down for a night. The project's own database has no such excuse.
-        problems.append(("", "", run.now, MLFLOW_RUNS.name, str(error), is_local(run.project)))
-    run.project.lake.replace(
-        PROBLEMS,
-        pd.DataFrame(problems, columns=PROBLEMS.column_names),
-        "as_of = ? and stage = ?",
-        [run.now, MLFLOW_RUNS.name],
-    )
+        problems.append(("", "", str(error), is_local(run.project)))
+    run.store_problems(MLFLOW_RUNS.name, problems)
     check = dg.AssetCheckResult(passed=not problems, severity=dg.AssetCheckSeverity.WARN)
     return run.materialized(MLFLOW_RUNS, check, **links)

@@ -1,13 +1,13 @@
 """Let one site's new models face its champion."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
 
 import pandas as pd
 
 from assets.project import Project
 from assets.training.companions import history_at
-from assets.training.ledger import Champion, ModelVersion
+from assets.training.ledger import Champion, Decision, ModelVersion
 from assets.training.promotion import Verdict, judge
 from assets.training.store import VALIDATION_FILE
 from assets.training.validation import validate
@@ -24,7 +24,7 @@ class Contest:
     candidates: tuple[ModelVersion, ...]
 
 
-def hold_contest(project: Project, contest: Contest) -> list[dict[str, object]]:
+def hold_contest(project: Project, contest: Contest) -> list[Decision]:
     """A row of `champions` for each candidate. The champion's own recipe goes first: challengers face its fresh fit."""
     holder = contest.champion.model if contest.champion else None
     pinned = bool(contest.champion and contest.champion.pinned)
@@ -38,7 +38,7 @@ def hold_contest(project: Project, contest: Contest) -> list[dict[str, object]]:
         else:
             to_beat = scored
 
-    decisions: list[dict[str, object]] = []
+    decisions: list[Decision] = []
     own_recipe = (holder.recipe if holder else project.settings.training.recipe).lower()
     for candidate in sorted(contest.candidates, key=lambda model: model.recipe.lower() != own_recipe):
         validation = pd.read_parquet(project.folder / candidate.path / VALIDATION_FILE)
@@ -52,17 +52,20 @@ def hold_contest(project: Project, contest: Contest) -> list[dict[str, object]]:
         if promoted:
             holder, to_beat = candidate, validation
         decisions.append(
-            asdict(verdict)
-            | {
-                "site": contest.site,
-                "track": contest.track,
-                "effective_at": candidate.trained_at,
-                "action": "promoted" if promoted else "rejected",
-                "version": holder and holder.version,
-                "pinned": pinned,
-                "candidate_version": candidate.version,
-                "reason": f"the champion is pinned; {verdict.reason}" if pinned else verdict.reason,
-            }
+            Decision(
+                contest.site,
+                contest.track,
+                candidate.trained_at,
+                "promoted" if promoted else "rejected",
+                holder.version if holder else None,
+                pinned,
+                f"the champion is pinned; {verdict.reason}" if pinned else verdict.reason,
+                candidate.version,
+                verdict.origins,
+                verdict.candidate_pinball,
+                verdict.champion_pinball,
+                verdict.p_value,
+            )
         )
     return decisions
 

@@ -10,7 +10,7 @@ from assets.nightly.tables import FORECASTS, PROBLEMS
 from assets.project import Project
 from assets.provenance import to_json
 from assets.training.ledger import Champion, ModelVersion, champions_at, read_versions
-from forecasting.recipes import Recipe, find_recipe
+from forecasting.recipes import Recipe
 
 # An hour short of a week, so that a nightly run that starts a little early does not put it off by a day.
 _OLDEST = pd.Timedelta(days=7, hours=-1)
@@ -30,7 +30,7 @@ class Training:
 
 
 def configured_recipes(project: Project) -> list[Recipe]:
-    return [find_recipe(name, project.settings.recipes) for name in project.settings.training.recipes]
+    return [project.recipe(name) for name in project.settings.training.recipes]
 
 
 def due_trainings(project: Project, now: pd.Timestamp, demand: str | None = None) -> list[Training]:

@@ -60,6 +60,24 @@ class Champion:
     pinned: bool
 
 
+@dataclass(frozen=True)
+class Decision:
+    """A row of `champions`, before it is numbered. A user's decision has no candidate and no evidence."""
+
+    site: str
+    track: str
+    effective_at: pd.Timestamp
+    action: str
+    version: int | None
+    pinned: bool
+    reason: str
+    candidate_version: int | None = None
+    origins: int | None = None
+    candidate_pinball: float | None = None
+    champion_pinball: float | None = None
+    p_value: float | None = None
+
+
 def read_versions(
     lake: Lake, where: str = "true", parameters: tuple[object, ...] = ()
 ) -> dict[SiteTrack, dict[int, ModelVersion]]:
@@ -95,9 +113,11 @@ def champions_at(lake: Lake, as_of: pd.Timestamp | None = None) -> dict[SiteTrac
     return champions
 
 
-def record_decisions(lake: Lake, decisions: list[dict[str, object]]) -> pd.DataFrame:
+def record_decisions(lake: Lake, decisions: list[Decision]) -> pd.DataFrame:
     """Numbers the rows of `champions` and appends them."""
-    rows = numbered(lake, pd.DataFrame(decisions, columns=CHAMPIONS.column_names), CHAMPIONS.name, "sequence")
+    rows = numbered(
+        lake, pd.DataFrame(map(vars, decisions), columns=CHAMPIONS.column_names), CHAMPIONS.name, "sequence"
+    )
     lake.append(CHAMPIONS, rows)
     return rows
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from assets.nightly.issues import latest_issues
 from assets.project import Project
-from assets.training.ledger import ModelVersion, SiteTrack, read_versions, record_decisions
+from assets.training.ledger import Decision, ModelVersion, SiteTrack, read_versions, record_decisions
 from assets.training.tables import CHAMPIONS
 from forecasting.errors import InputError
 
@@ -41,15 +41,15 @@ def apply_override(project: Project, keys: Sequence[SiteTrack], override: Overri
         issue = issues.get((site, track))
         latest = max(past["effective_at"].max(), issue.issued_at) if issue else past["effective_at"].max()
         decisions.append(
-            {
-                "site": site,
-                "track": track,
-                "effective_at": latest + pd.Timedelta(microseconds=1),
-                "action": override.action,
-                "version": chosen.version,
-                "pinned": past["pinned"].iloc[-1] if override.action == "rolled back" else override.action == "pinned",
-                "reason": f"by a user on {pd.Timestamp.now(project.settings.timezone):%Y-%m-%d %H:%M}",
-            }
+            Decision(
+                site=site,
+                track=track,
+                effective_at=latest + pd.Timedelta(microseconds=1),
+                action=override.action,
+                version=chosen.version,
+                pinned=past["pinned"].iloc[-1] if override.action == "rolled back" else override.action == "pinned",
+                reason=f"by a user on {pd.Timestamp.now(project.settings.timezone):%Y-%m-%d %H:%M}",
+            )
         )
     return record_decisions(lake, decisions), refusals
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from assets.settings.training import TrainingSettings
 from forecasting.evaluation.metrics import pinball
-from forecasting.evaluation.significance import diebold_mariano
+from forecasting.evaluation.significance import diebold_mariano, overlap_of
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,7 @@ def judge(candidate: pd.DataFrame, champion: pd.DataFrame, same_recipe: bool, se
     new, old = losses.dropna().to_numpy().T
     if not len(new):
         return Verdict(False, "no held-out origin has actuals to compare on", origins=0)
-    overlap = int(candidate.groupby("time")["origin"].nunique().median())
-    p_value = diebold_mariano(new, old, overlap).p_value
+    p_value = diebold_mariano(new, old, overlap_of(candidate)).p_value
     loss, to_beat = float(new.mean()), float(old.mean())
     if same_recipe:
         promoted = loss <= to_beat

@@ -2,19 +2,17 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import fields
 
 import dagster as dg
 import pandas as pd
 from pydantic import Field
 
-from assets.project import Project
 from assets.resource import ProjectResource
 from assets.run_context import Run, no_fault_check
 from assets.training import steps
+from assets.training.candidates import untrained
 from assets.training.due import due_trainings
 from assets.training.ledger import numbered
-from assets.training.steps import Candidate
 from assets.training.tables import COMPONENTS, FEATURES, SELECTED_FEATURES, TRAINED_MODELS
 from assets.workers import Failure
 from dbt_like_sql.lake import Table
@@ -50,7 +48,9 @@ def features(
 @_stage(SELECTED_FEATURES, [FEATURES.name])
 def selected_features(context: dg.AssetExecutionContext, project: ProjectResource) -> dg.MaterializeResult:
     run = Run.of(context, project)
-    return _store(run, SELECTED_FEATURES, run.fan_out(steps.select_features, _untrained(run), 0.3, "Selection"))
+    return _store(
+        run, SELECTED_FEATURES, run.fan_out(steps.select_features, untrained(run.project, run.now), 0.3, "Selection")
+    )
 
 
 @_stage(
@@ -64,7 +64,7 @@ def selected_features(context: dg.AssetExecutionContext, project: ProjectResourc
 )
 def components(context: dg.AssetExecutionContext, project: ProjectResource) -> dg.MaterializeResult:
     run = Run.of(context, project)
-    results = run.fan_out(steps.decompose, _untrained(run, "selection"), 0.5, "Decomposition")
+    results = run.fan_out(steps.decompose, untrained(run.project, run.now, "selection"), 0.5, "Decomposition")
     sample = [candidate for candidate, rows in results if not isinstance(rows, Failure) and len(rows)][:1]
     for candidate, difference in run.fan_out(steps.compare_with_reference, sample, 0, "Reference"):
         found = {"error": difference.reason} if isinstance(difference, Failure) else {"difference": difference}
@@ -86,35 +86,12 @@ def _reference_check(comparison: dict | None) -> dg.AssetCheckResult:
 @_stage(TRAINED_MODELS, [COMPONENTS.name])
 def trained_models(context: dg.AssetExecutionContext, project: ProjectResource) -> dg.MaterializeResult:
     run = Run.of(context, project)
-    if candidates := _untrained(run, "components"):
+    if candidates := untrained(run.project, run.now, "components"):
         run.say(f"Training {len(candidates)} model(s)")
     results = run.fan_out(steps.train, candidates, 4.5, "Training")
     rows = numbered(run.project.lake, _rows(TRAINED_MODELS, results), TRAINED_MODELS.name, "version")
     run.project.lake.append(TRAINED_MODELS, rows.assign(dagster_run_id=context.run.run_id))
     return run.materialized(TRAINED_MODELS, run.record_problems(TRAINED_MODELS.name, results))
-
-
-def _untrained(run: Run, stage: str | None = None) -> list[Candidate]:
-    """The newest candidates that are no model yet, and that have got through `stage`."""
-    project: Project = run.project
-    rows = project.lake.query(
-        f"""
-        select {", ".join(field.name for field in fields(Candidate))}
-        from (
-            select * from features where trained_at <= ?
-            qualify trained_at = max(trained_at) over (partition by site, track)
-        ) anti join trained_models using (site, track, trained_at, recipe)
-        order by site, track, recipe
-        """,
-        [run.now],
-    )
-    recipes = {name.lower() for name in project.settings.training.recipes}
-    return [
-        candidate
-        for candidate in (Candidate(**row) for row in rows.to_dict("records"))
-        if candidate.recipe.lower() in recipes and candidate.track in project.tracks
-        if (project.folder / (candidate.stage_path(stage) if stage else candidate.path)).exists()
-    ]
 
 
 def _rows(table: Table, results: list) -> pd.DataFrame:

@@ -1,7 +1,6 @@
 """What a worker does for one site at each stage. It reads the stage before from the project, and stores its own."""
 
 import shutil
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +9,7 @@ import pandas as pd
 from assets.project import Project
 from assets.provenance import ForecastSettings, code_version, to_json
 from assets.training import store
+from assets.training.candidates import Candidate
 from assets.training.companions import history_at, with_companions
 from assets.training.due import Training
 from assets.training.validation import choose_cutoff, validate
@@ -17,25 +17,8 @@ from dbt_like_sql.atomic import replacing
 from forecasting import storage
 from forecasting.decomposition import reference_difference
 from forecasting.evaluation.metrics import summarise
-from forecasting.recipes import find_recipe, stages
+from forecasting.recipes import stages
 from forecasting.timeline import grid_of
-
-
-@dataclass(frozen=True)
-class Candidate:
-    """A row of `features`: one recipe for one site and track, on its way to becoming a model."""
-
-    site: str
-    track: str
-    trained_at: pd.Timestamp
-    recipe: str
-    trigger: str
-    cutoff: pd.Timestamp
-    fingerprint: str
-    path: str
-
-    def stage_path(self, stage: str) -> Path:
-        return Path(self.path).with_name(f"{store.slug(self.recipe)}.{stage}.npz")
 
 
 def build_features(project: Project, training: Training) -> pd.DataFrame:
@@ -51,7 +34,7 @@ def build_features(project: Project, training: Training) -> pd.DataFrame:
     shutil.rmtree(project.folder / folder, ignore_errors=True)
     built, rows = {}, []
     for name, trigger in training.triggers.items():
-        recipe = find_recipe(name, project.settings.recipes)
+        recipe = project.recipe(name)
         # Recipes share their features, except one that learns from other sites too.
         path = folder / (f"{store.slug(name)}.features.npz" if recipe.joint else "features.npz")
         if path not in built:
@@ -67,20 +50,20 @@ def build_features(project: Project, training: Training) -> pd.DataFrame:
 
 
 def select_features(project: Project, candidate: Candidate) -> pd.DataFrame:
-    recipe = find_recipe(candidate.recipe, project.settings.recipes)
+    recipe = project.recipe(candidate.recipe)
     selection = stages.select(recipe, storage.load(project.folder / candidate.path))
     store.save(selection, project.folder / candidate.stage_path("selection"))
     return selection.to_frame().assign(**vars(candidate))
 
 
 def decompose(project: Project, candidate: Candidate) -> pd.DataFrame:
-    recipe = find_recipe(candidate.recipe, project.settings.recipes)
+    recipe = project.recipe(candidate.recipe)
     components = stages.decompose(recipe, *_load_stages(project, candidate, "selection"))
     path = candidate.stage_path("components")
     store.save(components, project.folder / path)
     if components.decomposition is None or components.values is None:
         return pd.DataFrame()
-    variances = components.values.var(axis=2).mean(axis=0)
+    variances = components.values[:, : components.decomposition.components].var(axis=2).mean(axis=0)
     shares = pd.DataFrame({"component": range(len(variances)), "variance_share": variances / (variances.sum() or 1)})
     return shares.assign(**vars(candidate) | {"path": path.as_posix()}, decomposition=repr(components.decomposition))
 
@@ -96,7 +79,7 @@ def compare_with_reference(project: Project, candidate: Candidate) -> float:
 def train(project: Project, candidate: Candidate) -> pd.DataFrame:
     from forecasting.evaluation.plots import fan_chart
 
-    recipe = find_recipe(candidate.recipe, project.settings.recipes)
+    recipe = project.recipe(candidate.recipe)
     model = stages.fit(recipe, *_load_stages(project, candidate, "selection", "components"))
     path = store.model_folder(candidate.site, candidate.track, candidate.recipe, candidate.trained_at)
     folder = project.folder / path

@@ -7,14 +7,14 @@ import pandas as pd
 
 from forecasting.errors import InputError
 from forecasting.models.blending import pinball_loss
-from forecasting.recipes.recipe import DECILES, level_column
+from forecasting.recipes.recipe import DECILE_COLUMNS, DECILES
 
 _NEAR_ZERO = 0.01  # of the mean size of the load
 
 
 def pinball(frame: pd.DataFrame) -> pd.Series:
     """Each row's mean loss over the nine deciles."""
-    quantiles = frame[[level_column(level) for level in DECILES]].to_numpy(float)
+    quantiles = frame[DECILE_COLUMNS].to_numpy(float)
     return pd.Series(pinball_loss(quantiles, frame["actual"].to_numpy(float), DECILES), frame.index)
 
 

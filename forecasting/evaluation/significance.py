@@ -36,12 +36,17 @@ def diebold_mariano(losses_a: ArrayLike, losses_b: ArrayLike, overlap: int = 1) 
     return Difference(float(statistic), float(2 * stdtr(count - 1, -abs(statistic))))
 
 
+def overlap_of(forecasts: pd.DataFrame) -> int:
+    """How many origins usually forecast the same time."""
+    return int(forecasts.groupby("time")["origin"].nunique().median())
+
+
 def compare_models(backtest: pd.DataFrame) -> pd.DataFrame:
     """For each site and pair of models: the ratio of their pinball losses, and the Diebold-Mariano test."""
     rows = []
     for site, frame in backtest.groupby("site", sort=False):
         losses = pinball(frame).groupby([frame["origin"], frame["model"]]).mean().unstack()
-        overlap = int(frame.groupby("time")["origin"].nunique().median())
+        overlap = overlap_of(frame)
         for first, second in combinations(frame["model"].unique(), 2):
             ours, theirs = (losses[[first, second]].dropna()[name] for name in (first, second))
             test = diebold_mariano(ours, theirs, overlap)

@@ -6,6 +6,7 @@ The baseline already holds the usual weather of its days, so what counts is how 
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from forecasting.errors import TooLittleHistoryError
 from forecasting.features.lag_search import best_lag
@@ -30,7 +31,7 @@ class InputScale:
 
     @classmethod
     def of(cls, source: Input, timeline: Timeline) -> "InputScale | None":
-        values = source.values[source.times < timeline.origin.value // 1000]
+        values = source.values_before(timeline.origin)
         if not len(values) or values.min() == values.max():
             return None
         centre, spread = float(values.mean()), float(values.std())
@@ -51,7 +52,8 @@ def _delay(source: Input, timeline: Timeline) -> int:
     """The lag at which the load's change from a season ago best follows the input's."""
     grid = timeline.grid
     starts = grid.starts(timeline.start + np.arange(len(timeline.load)))
-    values = source.aligned(microseconds(starts), microseconds(grid.ends(starts)), timeline.as_of.value // 1000)
+    [as_of] = microseconds(pd.DatetimeIndex([timeline.as_of]))
+    values = source.aligned(microseconds(starts), microseconds(grid.ends(starts)), as_of)
     cause, effect = (series[grid.season :] - series[: -grid.season] for series in (values, timeline.load))
     try:
         return best_lag(cause, effect, grid.steps_in(1) * np.arange(13 if grid.is_intraday else 4))

@@ -11,6 +11,7 @@ from forecasting.features.load_columns import load_table
 from forecasting.features.profiles import Profiles
 from forecasting.features.table import Table
 from forecasting.timeline import Timeline
+from forecasting.track import DAY_MINUTES
 from forecasting.windows import Windows
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ class Layout:
         load = timeline.load[~np.isnan(timeline.load)].astype(np.float64)
         variation = np.abs(load - load.mean()).mean() or 0.01 * abs(load.mean()) or 1.0
         scales = (InputScale.of(source, timeline) for source in timeline.inputs)
-        days = len(load) * timeline.grid.step.longest_minutes / 1440
+        days = len(load) * timeline.grid.step.longest_minutes / DAY_MINUTES
         return cls(float(variation), days > 400, tuple(scale for scale in scales if scale))
 
     def keeping(self, names: tuple[str, ...]) -> Self:

@@ -35,9 +35,9 @@ def load_table(profiles: Profiles, typical_scale: float) -> Table:
 def _variation(windows: Windows) -> np.ndarray:
     """(N, 1) around each week's own mean, so that a change of level does not inflate the scale for six weeks."""
     load, seen = windows.load, windows.seen
-    span = windows.grid.season if windows.grid.has_days else seen
+    span = windows.grid.season if windows.grid.is_intraday else seen  # a week of daily steps is too few values
     weeks = load[:, seen % span : seen].reshape(len(load), -1, span)
-    return mean_of(mean_of(np.abs(weeks - mean_of(weeks)))[..., 0])
+    return mean_of(np.abs(weeks - mean_of(weeks)).reshape(len(load), -1))
 
 
 def recent_means(profiles: Profiles, deviation: np.ndarray) -> Columns:

@@ -10,7 +10,7 @@ from forecasting.decomposition.threads import map_in_threads
 from forecasting.errors import InputError
 
 Column: TypeAlias = NDArray[np.float64]  # rows
-Table: TypeAlias = NDArray[np.float64]  # rows x columns
+Matrix: TypeAlias = NDArray[np.float64]  # rows x columns
 Scores: TypeAlias = NDArray[np.float64]  # columns
 
 FEWEST_ROWS = 10
@@ -82,7 +82,7 @@ def spearman(x: Column, y: Column) -> float:
     return float(np.sum(first * second) / np.sqrt(np.sum(first**2) * np.sum(second**2)))
 
 
-def aligned(inputs: ArrayLike, target: ArrayLike) -> tuple[Table, Column]:
+def aligned(inputs: ArrayLike, target: ArrayLike) -> tuple[Matrix, Column]:
     table, column = np.asarray(inputs, dtype=np.float64), np.asarray(target, dtype=np.float64)
     if table.ndim != 2 or column.shape != table.shape[:1]:
         raise InputError(f"expected a table and one value for each row, not shapes {table.shape} and {column.shape}")
@@ -101,11 +101,12 @@ def _varies(column: Column) -> bool:
 
 
 def _centred_ranks(values: Column) -> Column:
+    """Not by scipy.stats, which would add half a second of imports to every training."""
     _, group, sizes = np.unique(values, return_inverse=True, return_counts=True)
     return (np.cumsum(sizes) - sizes / 2 - len(values) / 2)[group]
 
 
-def _leading_components(column: Column) -> Table:
+def _leading_components(column: Column) -> Matrix:
     """Rows x components of the centred radial-basis kernel, each scaled by the root of its variance."""
     kernel = np.exp(-np.square(np.subtract.outer(column, column)) / column.var())
     kernel -= kernel.mean(axis=0)
@@ -115,7 +116,7 @@ def _leading_components(column: Column) -> Table:
     return vectors[:, -leading:] * np.sqrt(variances[-leading:])
 
 
-def _share_explained(components: Table, column: Column) -> float:
+def _share_explained(components: Matrix, column: Column) -> float:
     """The variance of the components' means over the column's deciles, as a share of all their variance."""
     bins = np.floor(KERNEL_BINS * _centred_ranks(column) / len(column))
     between = sum(np.square(components[bins == label].sum(axis=0)).sum() / np.sum(bins == label) for label in set(bins))

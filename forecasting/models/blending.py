@@ -1,6 +1,7 @@
 """Blend calibrated members by the weights, and stretch the blend by the factor, that did best on unseen origins."""
 
 from dataclasses import dataclass
+from itertools import permutations
 from typing import Self
 
 import numpy as np
@@ -77,12 +78,11 @@ def _best_weights(
         )
 
     weights, best = start, cost(start)
-    pairs = [(giver, taker) for giver in range(len(start)) for taker in range(len(start)) if giver != taker]
     for move in _MOVES:
         improved = True
         while improved:
             improved = False
-            for giver, taker in pairs:
+            for giver, taker in permutations(range(len(start)), 2):
                 if not (amount := min(move, weights[giver])):
                     continue
                 trial = weights.copy()

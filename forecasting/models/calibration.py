@@ -26,7 +26,7 @@ class Calibration:
     @classmethod
     def fit(cls, samples: Samples, unseen: np.ndarray, seed: int) -> Self:
         gaps = _as_gaps(samples.table, unseen)
-        errors = samples.gap - _median(samples, gaps)
+        errors = samples.gap - samples.median(gaps)
         usable = ~np.isnan(errors)
         origins, lead_errors = int(usable.any(axis=1).sum()), _lead_errors(samples, errors)
         shared, own = _signs(samples, gaps, lead_errors)
@@ -53,15 +53,11 @@ class Calibration:
         gaps = _as_gaps(samples.table, forecast)
         shared, own = _signs(samples, gaps, self.lead_errors)
         offsets = shared @ self.coefficients[:, :-2].T + (own * self.coefficients[:, -2:]).sum(-1)
-        return np.sort(_median(samples, gaps)[..., None] + offsets, axis=-1)
+        return np.sort(samples.median(gaps)[..., None] + offsets, axis=-1)
 
 
 def _as_gaps(table: Table, forecast: np.ndarray) -> np.ndarray:
     return (forecast - table.baseline[..., None]) / table.scale[..., None]
-
-
-def _median(samples: Samples, gaps: np.ndarray) -> np.ndarray:
-    return gaps[..., samples.levels.index(0.5) if gaps.shape[-1] > 1 else 0]
 
 
 def _lead_errors(samples: Samples, errors: np.ndarray) -> np.ndarray:
@@ -75,12 +71,14 @@ def _lead_errors(samples: Samples, errors: np.ndarray) -> np.ndarray:
 
 def _signs(samples: Samples, gaps: np.ndarray, lead_errors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Signs shared by all levels (N, H, G - 2), and two for each level (N, H, Q, 2)."""
-    table, median = samples.table, _median(samples, gaps)
+    table, median = samples.table, samples.median(gaps)
     columns = table.columns
     # Errors grow quickly over the first hours, and slowly after them.
     hours = np.arange(1, median.shape[1] + 1) * min(samples.windows.grid.step.longest_minutes / 60, 1)
     grown, usual = 1 - np.exp(-hours / 3, dtype=np.float32), columns["spread/of the kind"]
-    special = columns.get("holidays/holiday", 0) + columns.get("holidays/bridge", 0)
+    special = free = np.zeros((1, 1), np.float32)
+    if samples.windows.grid.has_days:
+        special, free = columns["holidays/holiday"] + columns["holidays/bridge"], columns["calendar/free"]
     signs = [
         lead_errors,
         usual * grown,
@@ -90,7 +88,7 @@ def _signs(samples: Samples, gaps: np.ndarray, lead_errors: np.ndarray) -> tuple
         np.maximum(median, 0) * grown,
         np.maximum(-median, 0) * grown,
         special * lead_errors,
-        columns.get("calendar/free", 0) * lead_errors,
+        free * lead_errors,
     ]
     to_levels = np.stack([np.interp(samples.levels, ANALOGUE_LEVELS, row) for row in np.eye(len(ANALOGUE_LEVELS))])
 

@@ -40,7 +40,7 @@ class CompensatedPredictor:
     def predict(self, samples: Samples) -> np.ndarray:
         forecast = self.first.predict(samples)
         corrected = self.second.predict(rebased(samples, forecast))
-        return forecast + self.share * (median_of(corrected, samples) - median_of(forecast, samples))[..., None]
+        return forecast + self.share * (samples.median(corrected) - samples.median(forecast))[..., None]
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,8 @@ class Compensated:
     def fit(self, samples: Samples, seed: int) -> Fit:
         first = self.first.fit(samples, seed)
         second = self.second.fit(rebased(samples, first.unseen), seed + 1)
-        median = median_of(first.unseen, samples)
-        errors, correction = samples.windows.target - median, np.nan_to_num(median_of(second.unseen, samples) - median)
+        median = samples.median(first.unseen)
+        errors, correction = samples.windows.target - median, np.nan_to_num(samples.median(second.unseen) - median)
         share = min(_SHARES, key=lambda share: np.nansum(np.abs(errors - share * correction) / samples.table.scale))
         return replace(
             first,
@@ -68,10 +68,6 @@ class Compensated:
 
 def rebased(samples: Samples, forecast: np.ndarray) -> Samples:
     """The samples with a forecast's median as the baseline. Where there is none, there is no gap to learn."""
-    table, median = samples.table, median_of(forecast, samples).astype(np.float32)
+    table, median = samples.table, samples.median(forecast).astype(np.float32)
     column = finite("base forecast", {str(len(table.columns)): table.gap(median)})
     return replace(samples, table=replace(table.extended(column), baseline=median))
-
-
-def median_of(forecast: np.ndarray, samples: Samples) -> np.ndarray:
-    return forecast[..., samples.levels.index(0.5) if forecast.shape[-1] > 1 else 0]

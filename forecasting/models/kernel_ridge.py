@@ -6,7 +6,7 @@ import numpy as np
 
 from forecasting.models.member import Fit, Samples
 
-_FOLDS = 4
+_FOLDS, _CENTRES, _MAX_ROWS = 4, 400, 20_000
 _PENALTIES = (0.01, 0.1, 1, 10, 100)
 _CHUNK_ORIGINS = 32
 
@@ -36,19 +36,15 @@ class KernelRidgePredictor:
         return samples.table.to_load(self.gaps(self.rows(samples), self.coefficients)[..., None])
 
 
-@dataclass(frozen=True)
 class KernelRidge:
-    centres: int = 400
-    max_rows: int = 20_000
-
     def fit(self, samples: Samples, seed: int) -> Fit:
         names, gap, folds = tuple(samples.table.columns), samples.gap, samples.folds(_FOLDS)
-        chosen = np.random.default_rng(seed).permutation(np.argwhere(~np.isnan(gap)))[: self.max_rows]
+        chosen = np.random.default_rng(seed).permutation(np.argwhere(~np.isnan(gap)))[:_MAX_ROWS]
         origin, lead = chosen.T
         raw = samples.table.matrix(names)[origin, lead]
         shell = KernelRidgePredictor(names, raw.mean(0), raw.std(0) + np.float32(0.05), np.empty(0), np.empty(0))
         rows = shell.rows(samples)
-        shell = replace(shell, centres=rows[origin, lead][: self.centres].astype(np.float64))
+        shell = replace(shell, centres=rows[origin, lead][:_CENTRES].astype(np.float64))
         design, wanted = shell.kernel(rows[origin, lead]), gap[origin, lead]
         ridge = np.pad(shell.kernel(shell.centres)[:, :-1], (0, 1)) + 1e-6 * np.eye(design.shape[1])
 

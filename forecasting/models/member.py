@@ -30,6 +30,10 @@ class Samples:
         first = self.windows.first
         return max(1, round(self.windows.horizon / np.median(np.diff(first)))) if len(first) > 1 else 1
 
+    def median(self, forecast: np.ndarray) -> np.ndarray:
+        """(N, H) of quantiles or of a point forecast."""
+        return forecast[..., self.levels.index(0.5) if forecast.shape[-1] > 1 else 0]
+
     def folds(self, count: int) -> np.ndarray:
         """(N,) a fold for each origin. Runs of neighbours stay together, since they share errors and targets."""
         windows = self.windows

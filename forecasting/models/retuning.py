@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from forecasting.models.corrections import median_of
 from forecasting.models.member import Fit, Member, Samples
 
 GOAL = 0.99  # of the error of the forecast that the member starts from
@@ -20,7 +19,7 @@ class Retuned:
         tried: list[tuple[float, Fit]] = []
         for attempt in self.attempts:
             fitted = attempt.fit(samples, seed)
-            errors = np.abs(samples.gap - samples.table.gap(median_of(fitted.unseen, samples)))
+            errors = np.abs(samples.gap - samples.table.gap(samples.median(fitted.unseen)))
             scored = ~np.isnan(errors)
             error, to_beat = float(errors[scored].mean()), float(np.abs(samples.gap[scored]).mean())
             if error <= GOAL * to_beat:

@@ -14,7 +14,7 @@ from forecasting.models.networks.shape import Shape
 from forecasting.models.oversampling import balance
 from forecasting.models.sequences import Sequences, View
 from forecasting.models.sizes import Sizes
-from forecasting.models.trainer import Arrays, Loss, Training, infer, pinball, train
+from forecasting.models.trainer import Arrays, Loss, Schedule, infer, pinball, train
 
 _SIDE_TASK = 0.3  # the weight of each component's loss, and each companion's, beside that of the quantiles
 _FEWEST_EPOCHS = 2
@@ -103,16 +103,16 @@ class SequenceNetwork:
                 arrays = {name: blends.appended(values, learn) for name, values in inputs.items()}
                 wanted = blends.appended(targets, learn)
                 learn = np.append(learn, np.arange(len(targets), len(wanted)))
-            training = self._training(len(learn))
+            training = self._schedule(len(learn))
             weights.append(train(build, arrays, wanted, learn, validate, loss, training, seed + int(fold)))
             unseen[validate] = predictor.gaps({name: inputs[name][validate] for name in inputs}, levels, weights[-1])
         return Fit(replace(predictor, weights=tuple(weights)), samples.table.to_load(unseen))
 
-    def _training(self, count: int) -> Training:
+    def _schedule(self, count: int) -> Schedule:
         sizes, batches = self.sizes, -(-count // self.sizes.batch_size)
         epochs = max(round(sizes.updates / max(batches, _FEWEST_UPDATES_A_PASS)), _FEWEST_EPOCHS)
         # Batches of equal size: a last one of a few origins would be a step at random.
-        return Training(epochs, max(epochs // 2, 2), -(-count // batches), sizes.learning_rate, sizes.weight_decay)
+        return Schedule(epochs, max(epochs // 2, 2), -(-count // batches), sizes.learning_rate, sizes.weight_decay)
 
 
 def _loss(levels: tuple[float, ...], parts: int) -> Loss:

@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 from forecasting.errors import InputError
 
 Value = TypeVar("Value")
+Decomposed = Literal["load", "gap", "inputs", "residuals"]
 
 
 def setting(default: Value, description: str, limits: tuple[float, float] | None = None) -> Value:

@@ -1,12 +1,12 @@
 """What a recipe decomposes at each origin, and how."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from forecasting.decomposition import Decomposition
 from forecasting.models.arima import ArimaTerms
+from forecasting.models.setting import Decomposed
 from forecasting.models.trailing import InputSeries, trailing_gap, trailing_load
 from forecasting.windows import Windows
 
@@ -17,7 +17,7 @@ class Splitter:
 
     decomposition: Decomposition | None
     length: int  # W
-    of: Literal["load", "gap", "inputs", "residuals"] = "load"
+    of: Decomposed = "load"
     inputs: tuple[InputSeries, ...] = ()
     arima: ArimaTerms | None = None
     input_scale: float = 1.0  # brings standardised inputs to the unit of the load, which all components are in

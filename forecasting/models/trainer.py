@@ -6,24 +6,50 @@ A network is an `nn.Module` whose `forward` takes the named inputs, each with sa
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.optim.adamw import adamw
 
 Arrays = dict[str, np.ndarray]
 Loss = Callable[[Tensor, Tensor], Tensor]
 
+_ADAMW: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False, "maximize": False, "fused": True}
+
 
 @dataclass(frozen=True)
-class Training:
+class Schedule:
     """The rate warms up and then falls over `epochs`; `patience` epochs without a better validation loss end it."""
 
-    epochs: int = 30
-    patience: int = 8
-    batch_size: int = 32
-    learning_rate: float = 3e-3
-    weight_decay: float = 0.01
+    epochs: int
+    patience: int
+    batch_size: int
+    learning_rate: float
+    weight_decay: float
+
+
+class _AdamW:
+    """torch's fused update, without its optimiser class, which takes a second to import the compiler."""
+
+    def __init__(self, network: nn.Module, weight_decay: float) -> None:
+        self._weight_decay = weight_decay
+        self._states = [
+            (weight, torch.zeros_like(weight), torch.zeros_like(weight), weight.new_zeros(()))
+            for weight in network.parameters()
+        ]
+
+    @torch.no_grad()
+    def step(self, rate: float) -> None:
+        weights, means, squares, counts = map(
+            list, zip(*(state for state in self._states if state[0].grad is not None), strict=True)
+        )
+        nn.utils.clip_grad_norm_(weights, 1.0, foreach=True)
+        gradients = [weight.grad for weight in weights]
+        adamw(weights, gradients, means, squares, [], counts, lr=rate, weight_decay=self._weight_decay, **_ADAMW)
+        for weight in weights:
+            weight.grad = None
 
 
 def pinball(levels: tuple[float, ...]) -> Loss:
@@ -44,7 +70,7 @@ def train(
     learn_from: np.ndarray,
     validate_on: np.ndarray,
     loss: Loss,
-    training: Training,
+    schedule: Schedule,
     seed: int,
 ) -> Arrays:
     """The weights of the best epoch, as plain arrays that load on any device. Both sets are indices of samples."""
@@ -58,24 +84,21 @@ def train(
             return loss(network(**{name: values[batch] for name, values in tensors.items()}), wanted[batch])
 
         learning, validation = torch.as_tensor(learn_from), torch.as_tensor(validate_on)
-        optimiser = torch.optim.AdamW(network.parameters(), weight_decay=training.weight_decay, fused=True)
-        steps = training.epochs * -(-len(learning) // training.batch_size)
-        rates = iter(training.learning_rate * np.interp(np.arange(steps), [-1, 0.1 * steps, steps], [0, 1, 0.02]))
+        optimiser = _AdamW(network, schedule.weight_decay)
+        steps = schedule.epochs * -(-len(learning) // schedule.batch_size)
+        rates = iter(schedule.learning_rate * np.interp(np.arange(steps), [-1, 0.1 * steps, steps], [0, 1, 0.02]))
         best, best_loss, best_epoch = _weights(network), np.inf, 0
-        for epoch in range(training.epochs):
+        for epoch in range(schedule.epochs):
             network.train()
-            for batch in learning[torch.randperm(len(learning))].split(training.batch_size):
-                optimiser.param_groups[0]["lr"] = float(next(rates))
-                optimiser.zero_grad()
+            for batch in learning[torch.randperm(len(learning))].split(schedule.batch_size):
                 loss_on(batch).backward()
-                nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
-                optimiser.step()
+                optimiser.step(float(next(rates)))
             network.eval()
             with torch.no_grad():
-                score = sum(loss_on(batch).item() * len(batch) for batch in validation.split(4 * training.batch_size))
+                score = sum(loss_on(batch).item() * len(batch) for batch in validation.split(4 * schedule.batch_size))
             if score < best_loss:
                 best, best_loss, best_epoch = _weights(network), score, epoch
-            elif epoch - best_epoch >= training.patience:
+            elif epoch - best_epoch >= schedule.patience:
                 break
     return best
 

@@ -8,6 +8,8 @@ import numpy as np
 
 from forecasting.models.member import Fit, Samples
 
+_FOLDS, _ROUNDS, _MAX_ROWS = 3, 150, 30_000
+
 
 @dataclass(frozen=True)
 class TreesPredictor:
@@ -26,30 +28,23 @@ class TreesPredictor:
         return samples.table.to_load(gaps.reshape(len(samples.windows), -1, 1).astype(np.float32))
 
 
-@dataclass(frozen=True)
 class Trees:
-    folds: int = 3
-    rounds: int = 150
-    learning_rate: float = 0.08
-    leaves: int = 24
-    max_rows: int = 30_000
-
     def fit(self, samples: Samples, seed: int) -> Fit:
         import lightgbm
 
         names, gap = tuple(samples.table.columns), samples.gap
         count, horizon = gap.shape
         rows, gap = samples.table.matrix(names).reshape(-1, len(names)), gap.ravel()
-        folds = np.repeat(samples.folds(self.folds), horizon)
+        folds = np.repeat(samples.folds(_FOLDS), horizon)
         # Neighbouring steps repeat each other, so a sample of rows teaches nearly as much as all.
         usable = np.flatnonzero(~np.isnan(gap))
-        chosen = np.sort(np.random.default_rng(seed).permutation(usable)[: self.max_rows])
+        chosen = np.sort(np.random.default_rng(seed).permutation(usable)[:_MAX_ROWS])
         typical = max(float(np.abs(gap[chosen]).mean()), 1e-6)
         settings = {
             "objective": "huber",
             "alpha": 0.5 * typical,
-            "learning_rate": self.learning_rate * 2,
-            "num_leaves": self.leaves,
+            "learning_rate": 0.16,
+            "num_leaves": 24,
             "min_data_in_leaf": int(np.clip(1.5 * len(chosen) / count, 5, 60)),
             "feature_fraction": 0.35,
             "extra_trees": True,
@@ -65,9 +60,7 @@ class Trees:
         binned = lightgbm.Dataset(rows[chosen], gap[chosen], weight=recency, params=settings).construct()
         unseen, boosters, gains = np.zeros(len(rows), np.float32), [], np.zeros(len(names))
         for fold in np.unique(folds):
-            booster = lightgbm.train(
-                settings, binned.subset(np.flatnonzero(folds[chosen] != fold).tolist()), self.rounds
-            )
+            booster = lightgbm.train(settings, binned.subset(np.flatnonzero(folds[chosen] != fold).tolist()), _ROUNDS)
             unseen[folds == fold] = booster.predict(rows[folds == fold], num_threads=1)
             boosters.append(booster.model_to_string())
             gains += booster.feature_importance("gain")

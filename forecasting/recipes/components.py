@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from forecasting.blas import on_one_thread
 from forecasting.decomposition import (
     Ceemd,
     Ceemdan,
@@ -20,6 +21,7 @@ from forecasting.decomposition import (
     tune_vmd,
 )
 from forecasting.decomposition.minimisers import Minimiser
+from forecasting.decomposition.tuning import SAMPLED_WINDOWS
 from forecasting.errors import InputError
 from forecasting.features.profiles import or_else
 from forecasting.models.arima import choose_terms
@@ -32,7 +34,6 @@ from forecasting.windows import Windows
 
 _FELT = ("temperature", "humidity", "wind_speed")
 _TUNERS: dict[str, Callable[[int], Minimiser]] = {"lemmings": Lemmings, "whales": Whales}
-_TUNED_ON = 4  # windows
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class Components:
         return self.splitter.decomposition
 
 
+@on_one_thread
 def decompose(recipe: Recipe, features: Features, selection: Selection) -> Components:
     windows, length = features.windows, window_length(features.windows, recipe.split.periods)
     inputs = input_series(windows, selection.kept, _FELT if recipe.apparent_temperature else ())
@@ -83,7 +85,7 @@ def _decomposition(recipe: Recipe, splitter: Splitter, windows: Windows) -> Deco
     chosen = by_name[str(recipe.decomposition)]
     if split.tuner == "none" or not isinstance(chosen, Vmd | StlVmd | CeemdanVmd):
         return chosen
-    origins = windows.origins[np.unique(np.linspace(0, len(windows) - 1, _TUNED_ON).astype(int))]
+    origins = windows.origins[np.unique(np.linspace(0, len(windows) - 1, SAMPLED_WINDOWS).astype(int))]
     series = splitter.series(replace(windows, origins=origins)).reshape(-1, splitter.length)
     if not isinstance(chosen, Vmd):
         # What a cascade hands to its VMD: the sum of the VMD's own modes and of what they leave.

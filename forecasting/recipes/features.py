@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from forecasting.blas import on_one_thread
 from forecasting.errors import TooLittleHistoryError
 from forecasting.features.layout import Layout
 from forecasting.features.table import Table
@@ -28,14 +29,12 @@ class Features:
         """Changes when the training data does."""
         digest = hashlib.sha256(self.windows.timeline.load.tobytes() + self.windows.first.tobytes())
         for source in self.windows.timeline.inputs:
-            digest.update(
-                source.name.encode()
-                + source.values[source.times < self.windows.timeline.origin.value // 1000].tobytes()
-            )
+            digest.update(source.name.encode() + source.values_before(self.windows.timeline.origin).tobytes())
         digest.update("".join(self.windows.timeline.documents["document_id"]).encode())
         return digest.hexdigest()[:16]
 
 
+@on_one_thread
 def build_features(history: History, track: Track, cutoff: pd.Timestamp) -> Features:
     timeline = lay_out(history, track, cutoff, cutoff)
     windows, layout = Windows(timeline, _training_origins(timeline)), Layout.of(timeline)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from forecasting.blas import on_one_thread
 from forecasting.features.layout import Layout
 from forecasting.models.blending import Blend
 from forecasting.models.calibration import Calibration
@@ -13,7 +14,7 @@ from forecasting.models.member import Predictor, Samples
 from forecasting.models.splitter import Splitter
 from forecasting.recipes.recipe import Recipe
 from forecasting.timeline import Timeline
-from forecasting.track import Track
+from forecasting.track import DAY_MINUTES, Track
 from forecasting.windows import Windows
 
 _RECENT_ORIGINS, _SHIFT_ORIGINS = 21, 4
@@ -51,6 +52,7 @@ class Forecaster:
     blend: Blend
     importances: dict[str, float]
 
+    @on_one_thread
     def predict(self, timeline: Timeline) -> Prediction:
         """Forecast from the timeline's origin, with the blend adapted to the origins since training."""
         if timeline.origin < self.cutoff:
@@ -71,6 +73,7 @@ class Forecaster:
             unseen,
         )
 
+    @on_one_thread
     def medians(self, windows: Windows) -> np.ndarray:
         """(N, H) without adaptation."""
         samples = self._samples(windows)
@@ -89,5 +92,5 @@ class Forecaster:
 
 def recent_origins(timeline: Timeline) -> pd.DatetimeIndex:
     grid = timeline.grid
-    start = timeline.origin - (_RECENT_ORIGINS + 1) * pd.Timedelta(minutes=max(grid.step.longest_minutes, 1440))
+    start = timeline.origin - (_RECENT_ORIGINS + 1) * pd.Timedelta(minutes=max(grid.step.longest_minutes, DAY_MINUTES))
     return grid.track.origins(start, timeline.origin, grid.timezone)[-_RECENT_ORIGINS:]

@@ -82,3 +82,6 @@ class Recipe:
 
 def level_column(level: float) -> str:
     return f"q{round(100 * level):02d}"
+
+
+DECILE_COLUMNS = [level_column(level) for level in DECILES]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from forecasting.blas import on_one_thread
 from forecasting.features.input_columns import INPUT_GROUP, is_plain_value
 from forecasting.features.selectors import SELECTORS, drop_redundant
 from forecasting.features.table import group_of
@@ -16,7 +17,7 @@ _EVEN_ORIGINS = 120
 
 
 @dataclass(frozen=True)
-class Verdict:
+class InputVerdict:
     input: str
     score: float
     threshold: float
@@ -26,7 +27,7 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Selection:
-    verdicts: tuple[Verdict, ...]
+    verdicts: tuple[InputVerdict, ...]
 
     @property
     def kept(self) -> tuple[str, ...]:
@@ -37,12 +38,15 @@ class Selection:
         return pd.DataFrame([vars(verdict) for verdict in self.verdicts], columns=list(columns)).astype(columns)
 
 
+@on_one_thread
 def select(recipe: Recipe, features: Features) -> Selection:
     table = features.table
     groups = [group for group in dict.fromkeys(map(group_of, table.columns)) if group.startswith(INPUT_GROUP)]
     names = [group.removeprefix(INPUT_GROUP) for group in groups]
     if recipe.selector in ("all", "none") or not groups:
-        return Selection(tuple(Verdict(name, np.nan, np.nan, recipe.selector == "all", "not scored") for name in names))
+        return Selection(
+            tuple(InputVerdict(name, np.nan, np.nan, recipe.selector == "all", "not scored") for name in names)
+        )
 
     gap = table.gap(features.windows.target)
     rows = np.random.default_rng(recipe.seed).permutation(np.flatnonzero(~np.isnan(gap)))[:_ROWS]
@@ -78,7 +82,7 @@ def select(recipe: Recipe, features: Features) -> Selection:
             "outranked": index not in best,
         }
         reason = next((objection for objection, holds in objections.items() if holds), "informative")
-        verdicts.append(Verdict(name, scores[index], thresholds[index], reason == "informative", reason))
+        verdicts.append(InputVerdict(name, scores[index], thresholds[index], reason == "informative", reason))
     return Selection(tuple(verdicts))
 
 

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from forecasting.errors import InputError
-from forecasting.models.setting import check_settings, setting
+from forecasting.models.setting import Decomposed, check_settings, setting
 
 
 @dataclass(frozen=True)
 class Split:
     """What a recipe decomposes at each origin, and how."""
 
-    of: Literal["load", "gap", "inputs", "residuals"] = setting(
+    of: Decomposed = setting(
         "load",
         "The load, its gap to the usual load, the load and each kept input, or the residuals of an ARIMA. "
         "With residuals, the members learn what that ARIMA's forecast leaves, with or without a decomposition.",

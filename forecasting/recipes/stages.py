@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from forecasting.blas import on_one_thread
 from forecasting.features.input_columns import INPUT_GROUP
 from forecasting.features.table import group_of
 from forecasting.history import History
@@ -42,6 +43,7 @@ def training_samples(recipe: Recipe, features: Features, selection: Selection, c
     )
 
 
+@on_one_thread
 def fit(recipe: Recipe, features: Features, selection: Selection, components: Components) -> Forecaster:
     samples = training_samples(recipe, features, selection, components)
     names = () if recipe.members == ("naive",) else recipe.members

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from forecasting.features.input_columns import INPUT_GROUP
 from forecasting.features.layout import TEXT
@@ -66,9 +65,7 @@ def learn_to_read(windows: Windows, table: Table) -> tuple[Reader, Columns]:
 
     vocabulary, vectors = Vocabulary.fit(view.documents)
     lesson = Lesson(vectors, view, spans, change, weight, samples.overlap)
-    # The search makes thousands of small products, and waking other threads for each takes longer than the work.
-    with threadpool_limits(1, "blas"):
-        learned = [found for direction in (-1, 1) if (found := learn_warning(lesson, direction))]
+    learned = [found for direction in (-1, 1) if (found := learn_warning(lesson, direction))]
     reader = Reader(vocabulary, tuple(warning for warning, _ in learned)) if learned else _NOTHING_LEARNED
     return reader, _columns(table, spans, [(warning.move, unseen) for warning, unseen in learned])
 

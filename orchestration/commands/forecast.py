@@ -12,6 +12,7 @@ from orchestration.table_output import print_table
 if TYPE_CHECKING:
     from forecasting.one_off import Study
     from forecasting.recipes import Recipe
+    from forecasting.site_runs import SiteResult, SiteRun
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,13 +22,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from forecasting.recipes import find_recipe
+    from orchestration.study_runs import run_sites
 
     recipe = find_recipe(arguments.model)
     study = study_options.study_from(arguments)
     study = study if arguments.issue_time else study.issued_now()
     recipe = study_options.jointly([recipe], study)[0] if arguments.joint else recipe
     study_options.print_assumptions(study, study.latest_origin())
-    rows = study_options.run_with_progress(study, [recipe], study.latest_origin())
+    runs = study.site_runs([recipe], study.latest_origin())
+    results = run_sites([*runs, *_trial_runs(study, recipe)])
+    rows = study_options.forecasts_of(study, results[: len(runs)])
     local = rows.assign(time=rows["time"].dt.tz_convert(study.timezone).dt.strftime("%Y-%m-%d %H:%M"))
     if arguments.out:
         print("\nThe highest step")
@@ -35,21 +39,26 @@ def run(arguments: argparse.Namespace) -> None:
     print_table(local[["site", "time", "q10", "q50", "q90", "status"]])
     study_options.print_statuses(rows)
     study_options.write_outputs(arguments, study, rows)
-    _print_recent_accuracy(study, recipe)
+    _print_recent_accuracy(study, results[len(runs) :])
 
 
-def _print_recent_accuracy(study: "Study", recipe: "Recipe") -> None:
-    """From a second fit that has not seen the latest origins."""
-    from forecasting import accuracy
+def _trial_runs(study: "Study", recipe: "Recipe") -> list["SiteRun"]:
+    """A second fit that has not seen the latest origins, to measure the accuracy on them."""
     from forecasting.errors import TooLittleHistoryError
     from forecasting.recipes import find_recipe
 
     try:
-        origins = study.backtest_origins(None, None)
-        recipes = list(dict.fromkeys([recipe, find_recipe("naive")]))
-        rows = study_options.run_with_progress(study, recipes, origins, tell=lambda _: None)
+        return study.site_runs(list(dict.fromkeys([recipe, find_recipe("naive")])), study.backtest_origins(None, None))
     except TooLittleHistoryError:
+        return []
+
+
+def _print_recent_accuracy(study: "Study", trials: list["SiteResult"]) -> None:
+    from forecasting import accuracy
+
+    if all(trial.too_young for trial in trials):
         print("\nThere is too little history to also measure the accuracy.")
         return
-    print(f"\nAccuracy on the last {len(origins)} origins, when trained without them")
+    rows = study.rows_of(trials)
+    print(f"\nAccuracy on the last {rows['origin'].nunique()} origins, when trained without them")
     print_table(accuracy(rows)[["site", "model", "pinball", "mae", "wape", "cover80"]])

@@ -1,9 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from forecasting import accuracy, backtest, compare_models, forecast
 from forecasting.errors import InputError
+from forecasting.one_off import Study
+from forecasting.sources import Reading, load_from_frame
+from forecasting.track import Track
+from tests.forecasting.recipes.small_recipes import small
 from tests.simulated_site import ZONE, local, readings
 
 FRAME = readings(50)
@@ -66,3 +72,13 @@ def test_a_coarser_site_and_one_with_a_single_reading_stop_no_other(caplog):
 def test_a_wrong_argument_is_named(call, named):
     with pytest.raises(InputError, match=named):
         call()
+
+
+def test_only_a_joint_recipe_sees_the_other_sites_and_a_new_one_stops_nobody():
+    frame = pd.concat([FRAME.assign(site="old"), FRAME[-48:].assign(site="new")])
+    alone, joint = small("gru"), replace(small("gru", joint=("old", "new")), name="joint")
+    study = Study.of(load_from_frame(frame, Reading(timezone=ZONE, load="load", site="site")), Track())
+    origins = study.backtest_origins("2024-02-22", 1)
+    runs = study.site_runs([alone, joint], origins)
+    assert [(run.recipes, len(run.history.companions)) for run in runs[:2]] == [((alone,), 0), ((joint,), 1)]
+    assert set(study.run([joint], origins).query("site == 'old'")["status"]) == {"ok"}

@@ -110,8 +110,8 @@ def test_old_stages_and_runs_are_removed_and_recent_ones_and_models_stay(tmp_pat
     assert len(list((project.folder / "models").glob("*/*/*"))) == 8
 
 
-def test_on_a_shared_dagster_a_project_closes_only_the_runs_of_its_own_experiment(tmp_path):
-    projects = [create(tmp_path / name, readings(1), operation={"mlflow_experiment": name}) for name in ("a", "b")]
+def test_on_a_shared_dagster_a_project_closes_only_its_own_runs(tmp_path):
+    projects = [create(tmp_path / name, readings(1)) for name in ("a", "b")]
     with dg.DagsterInstance.ephemeral() as instance:
         jobs = [build_definitions(project, FIRST.date()).jobs for project in projects]
         runs = [instance.add_run(dg.DagsterRun(job.name, tags=job.tags)) for job, *_ in jobs]

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -76,3 +77,22 @@ def test_help_loads_no_heavy_library():
     program = "import sys, orchestration.cli as cli; cli.build_parser(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
     assert not {"numpy", "pandas", "dagster", "mlflow", "duckdb", "pydantic"} & set(loaded)
+
+
+def test_output_into_a_closed_pipe_ends_without_a_traceback():
+    reader, writer = os.pipe()
+    os.close(reader)
+    script = "import sys; from orchestration.cli import main; sys.exit(main(['models']))"
+    done = subprocess.run([sys.executable, "-c", script], stdout=writer, stderr=subprocess.PIPE, check=False)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_sites_forecast_in_workers_get_the_rows_of_one_process(tmp_path):
+    frame = pd.concat(readings(42, seed=seed)[["time", "load"]].assign(site=f"site {seed}") for seed in range(3))
+    frame.to_csv(tmp_path / "sites.csv", index=False)
+    words = ["backtest", tmp_path / "sites.csv", "--timezone", ZONE, "--model", "fast", "--days", "2"]
+    script = "import sys; from orchestration.cli import main; sys.exit(main())"
+    subprocess.run([sys.executable, "-c", script, *words, "--out", tmp_path / "out.parquet"], check=True)
+    expected = backtest(frame, "fast", days=2, timezone=ZONE)[COLUMNS]
+    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "out.parquet"), expected)

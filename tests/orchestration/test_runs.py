@@ -9,6 +9,7 @@ import pytest
 
 import forecasting
 from assets.nightly import site_forecast
+from assets.nightly.group_forecast import GroupOrder, forecast_group
 from assets.nightly.tables import ALERTS, FORECASTS
 from assets.training.ledger import champions_at
 from orchestration.cli import main
@@ -161,3 +162,10 @@ def test_a_time_that_does_not_fit_the_data_is_refused_with_one_that_does(tmp_pat
     assert main(["run", "-p", str(project.folder), *arguments]) == 2
     assert remedy in capsys.readouterr().err
     assert project.lake.row_count("forecast_issues") == 8
+
+
+def test_a_group_has_a_total_on_the_first_night_of_a_new_member(tmp_path):
+    project = copy_of_park(tmp_path, groups={"young": ["mill", "new"]})
+    project.lake.delete(FORECASTS, "site = 'new' and origin < ?", [SECOND])
+    total = forecast_group(project, GroupOrder("young", "day-ahead", SECOND, {"mill": None, "new": None})).frame
+    np.testing.assert_allclose(total["q50"], sum(issued(project, site, SECOND)["q50"] for site in ("mill", "new")))

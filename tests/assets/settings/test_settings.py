@@ -101,3 +101,9 @@ def test_the_documented_settings_are_valid(tmp_path, page):
     assert blocks
     for block in blocks:
         assert make_project(tmp_path, block + ("" if "[[load]]" in block else LOAD)).settings.load
+
+
+def test_a_track_takes_from_the_operation_what_it_does_not_set(tmp_path):
+    settings = LOAD + "[operation]\ncutoff = '20h'\n[operation.tracks.day-ahead]\ndeadline = '1h'"
+    late = make_project(tmp_path, settings).settings.operation.late_data("day-ahead")
+    assert (late.deadline.total_seconds(), late.cutoff.total_seconds()) == (3600, 20 * 3600)

@@ -35,7 +35,7 @@ def test_a_far_better_candidate_replaces_the_champion_unless_that_is_pinned(tmp_
     champion_after(project, Override("pinned", 2), *overrides)
     contest = Contest(*MILL, champions_at(project.lake)[MILL], (read_versions(project.lake)[MILL][3],))
     [decision] = hold_contest(project, contest)
-    assert (decision["action"], decision["version"], decision["origins"]) == (action, version, 5)
+    assert (decision.action, decision.version, decision.origins) == (action, version, 5)
 
 
 @pytest.mark.parametrize(
@@ -60,4 +60,4 @@ def test_a_recipe_with_new_quantile_levels_takes_over_however_it_scores(tmp_path
     naive = read_versions(project.lake)[MILL][4]
     candidate = replace(naive, recipe="linear", recipe_settings='{"levels": [0.95]}')
     [decision] = hold_contest(project, Contest(*MILL, champions_at(project.lake)[MILL], (candidate,)))
-    assert (decision["action"], decision["reason"]) == ("promoted", "the recipe's quantile levels changed")
+    assert (decision.action, decision.reason) == ("promoted", "the recipe's quantile levels changed")

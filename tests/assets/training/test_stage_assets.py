@@ -28,5 +28,5 @@ def test_one_window_is_decomposed_again_by_the_reference_library_and_a_differenc
     real = references.reference_components
     monkeypatch.setattr(references, "reference_components", lambda how, series: real(how, series) + 0.5 * series.std())
     assert reference_check(project, stage_assets.components) == (False, pytest.approx(0.5, abs=0.01))
-    monkeypatch.setattr(stage_assets, "_untrained", lambda *_: [])
+    monkeypatch.setattr(stage_assets, "untrained", lambda *_: [])
     assert reference_check(project, stage_assets.components) == (False, pytest.approx(0.5, abs=0.01))

@@ -1,9 +1,11 @@
+import copy
+
 import numpy as np
 import pytest
 import torch
 from torch import nn
 
-from forecasting.models.trainer import Training, infer, pinball, train
+from forecasting.models.trainer import Schedule, _AdamW, infer, pinball, train
 
 LEVELS = (0.1, 0.5, 0.9)
 RNG = np.random.default_rng(0)
@@ -21,7 +23,7 @@ class Line(nn.Module):
 
 
 def fitted(target=TARGET, seed=0, loss=None, epochs=20):
-    training = Training(epochs=epochs, patience=3, batch_size=100, learning_rate=0.1, weight_decay=0)
+    training = Schedule(epochs=epochs, patience=3, batch_size=100, learning_rate=0.1, weight_decay=0)
     return train(Line, INPUTS, target, np.arange(1500), np.arange(1500, 2000), loss or pinball(LEVELS), training, seed)
 
 
@@ -49,3 +51,17 @@ def test_training_stops_early_and_keeps_the_best_epoch_when_validation_worsens()
     weights = fitted(np.where(np.arange(2000) < 1500, TARGET, -TARGET), loss=counted, epochs=200)
     assert sum(calls) == 4 * 2000
     assert weights["layer.weight"].max() < 1
+
+
+def test_the_updates_are_those_of_torchs_own_optimiser():
+    rows, target = torch.randn(20, 3), torch.randn(20, 1)
+    ours, theirs = (copy.deepcopy(network) for network in [nn.Linear(3, 1)] * 2)
+    optimiser, reference = _AdamW(ours, 0.3), torch.optim.AdamW(theirs.parameters(), 0.1, weight_decay=0.3)
+    for _ in range(5):
+        reference.zero_grad()
+        for network in (ours, theirs):
+            (network(rows) - target).square().sum().backward()
+        nn.utils.clip_grad_norm_(theirs.parameters(), 1.0)
+        optimiser.step(0.1)
+        reference.step()
+    torch.testing.assert_close(ours.state_dict(), theirs.state_dict())

@@ -72,7 +72,7 @@ def test_the_view_of_many_origins_equals_checking_every_document_at_every_step()
     origins = [f"2024-10-{day:02} 10:00" for day in (2, 3, 4, 9, 10, 17)]
     windows = windows_with(HOURLY, rows, Track(horizon="2d", issue_time="10:00"), origins)
 
-    expected = np.zeros(windows.target_times.shape)
+    expected = np.zeros(windows.target.shape)
     for index, origin in enumerate(windows.origins):
         steps = pd.date_range(origin, periods=windows.horizon, freq="h").tz_convert(ZONE)
         for row in rows:

@@ -1,0 +1,24 @@
+"""Work through the sites of `forecast` and `backtest` on all cores, with a progress bar."""
+
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+from assets.workers import Failure, cores, map_locally
+from forecasting.errors import InputError
+from forecasting.site_runs import SiteResult, SiteRun, run_site
+
+_SECONDS_A_MEMBER = 1.5
+
+
+def run_sites(runs: Sequence[SiteRun]) -> list[SiteResult]:
+    seconds_each = _SECONDS_A_MEMBER * sum(len(recipe.members) for recipe in runs[0].recipes)
+    console, results = Console(stderr=True), []
+    columns = TextColumn("Training and forecasting"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        for result in bar.track(map_locally(run_site, runs, min(cores(), len(runs)), seconds_each), len(runs)):
+            if isinstance(result, Failure):
+                raise RuntimeError(result.trace) if result.trace else InputError(result.reason)
+            results.append(result)
+    return results
