@@ -44,7 +44,7 @@ class Reader:
         return _columns(table, Spans.of(view, *table.baseline.shape), self.pressures(view))
 
 
-_NOTHING_LEARNED = Reader(Vocabulary(()), ())
+_NOTHING_LEARNED = Reader(Vocabulary((), 1.0), ())
 
 
 def learn_to_read(windows: Windows, table: Table) -> tuple[Reader, Columns]:

@@ -19,21 +19,29 @@ _NO_CATEGORY = "<>"  # it weighs nothing, and keeps a vocabulary from being empt
 
 @dataclass(frozen=True)
 class Vocabulary:
+    """No document counts as shorter than the `shortest` in training, or a lone "tomorrow" would weigh as a notice."""
+
     terms: tuple[str, ...]
+    shortest: float
 
     @classmethod
     def fit(cls, documents: pd.DataFrame) -> tuple[Self, sparse.csr_matrix]:
         """The vocabulary of these documents, and their vectors."""
         counter = CountVectorizer(analyzer=iter, max_features=_MOST_TERMS)
-        vectors = _term_vectors(documents, counter)
-        return cls(tuple(counter.get_feature_names_out())), vectors
+        terms, lengths = _weighted_terms(documents, counter)
+        vocabulary = cls(tuple(counter.get_feature_names_out()), float(lengths.min()))
+        return vocabulary, vocabulary._scaled(terms, lengths)
 
     def vectors(self, documents: pd.DataFrame) -> sparse.csr_matrix:
-        """(D, V) of length one, less the share of unknown terms."""
-        return _term_vectors(documents, CountVectorizer(analyzer=iter, vocabulary=self.terms))
+        """(D, V) of length one, less the share of unknown terms and what a short document lacks."""
+        return self._scaled(*_weighted_terms(documents, CountVectorizer(analyzer=iter, vocabulary=self.terms)))
+
+    def _scaled(self, terms: sparse.csr_matrix, lengths: np.ndarray) -> sparse.csr_matrix:
+        return sparse.diags(1 / np.maximum(lengths, self.shortest)) @ terms
 
 
-def _term_vectors(documents: pd.DataFrame, counter: CountVectorizer) -> sparse.csr_matrix:
+def _weighted_terms(documents: pd.DataFrame, counter: CountVectorizer) -> tuple[sparse.csr_matrix, np.ndarray]:
+    """(D, V) and (D,) lengths, which count unknown terms too."""
     squared_lengths = []
 
     def terms() -> Iterator[list[str]]:
@@ -46,4 +54,4 @@ def _term_vectors(documents: pd.DataFrame, counter: CountVectorizer) -> sparse.c
 
     present = counter.fit_transform(terms())
     weights = [_PAIR_WEIGHT if " " in term else float(term != _NO_CATEGORY) for term in counter.get_feature_names_out()]
-    return sparse.diags(1 / np.sqrt(squared_lengths)) @ present @ sparse.diags(weights)
+    return present @ sparse.diags(weights), np.sqrt(squared_lengths)

@@ -69,13 +69,14 @@ def test_what_is_published_or_arrives_after_the_origin_changes_nothing(plant, re
     assert median(published_at=origin - minute).mean() < 0.5 * usual.mean()
 
 
-@pytest.mark.parametrize("texts", [[], [""], ["qwxz 🔥 ħħ"], ["Tomorrow"], ["Team lunch 篮球比赛 tomorrow"]])
+@pytest.mark.parametrize("texts", [[], [""], ["qwxz 🔥 ħħ"], ["Tomorrow"], ["明天"], ["Team lunch 篮球比赛 tomorrow"]])
 def test_no_empty_or_unknown_text_gives_an_ordinary_forecast(plant, reading, texts):
     origin = plant.test_origins[9]
     rows = documents(*({"text": text, "published_at": origin - DAY / 2} for text in texts))
     frame = forecast(reading, replace(plant.history, documents=rows), origin)
     assert (frame["status"] == "ok").all()
     assert frame["q50"].min() > 45
+    assert frame["q10"].mean() > 45
 
 
 def test_a_stored_model_reads_alike(plant, reading, tmp_path):
