@@ -2,24 +2,29 @@
 
     python -m benchmarks.commands
 
-The usual size is one site with a year of quarter-hours. Ten times is ten years for a file or a frame, and ten sites
-for a project. `demo` and `dispatch` need a plant, and have benchmarks of their own.
+The usual size is one site with a year of quarter-hours. Ten times is ten years for a file or a frame, ten sites for a
+project, and ten parks for `dispatch`. `demo` has one size.
 """
 
+import socket
 import subprocess
-import sys
 import tempfile
 import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import tomlkit
 
 import forecasting
-from forecasting.decomposition import ceemdan, stl, vmd
+from assets.layout import SETTINGS_FILE
+from benchmarks.measuring import WATTCAST, median_seconds
+from forecasting import decomposition
 from forecasting.features.mic import mic
+from forecasting.features.selectors import SELECTORS
+from orchestration.demo import park
+from orchestration.demo.files import write_project
 
 ZONE, END = "America/Toronto", pd.Timestamp("2026-03-20", tz="America/Toronto")
 DAY = f"{END:%Y-%m-%d}"
@@ -36,16 +41,37 @@ def simulate(years: int, site: int = 0) -> pd.DataFrame:
     )
 
 
-def seconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
-
-
 def wattcast(*words: object) -> float:
-    command = [Path(sys.executable).with_name("wattcast"), *map(str, words)]
-    done = partial(subprocess.run, command, stdout=subprocess.DEVNULL, check=words[0] != "status")  # 1 means overdue
-    return seconds(done)
+    check = words[0] != "status"  # 1 means overdue
+    return median_seconds(partial(subprocess.run, [WATTCAST, *map(str, words)], capture_output=True, check=check), 1)
+
+
+def time_up(project: Path) -> float:
+    """Until it names the addresses, at which both UIs then answer."""
+    settings = tomlkit.parse((project / SETTINGS_FILE).read_text())
+    with socket.create_server(("127.0.0.1", 0)) as one, socket.create_server(("127.0.0.1", 0)) as other:
+        ports = {"dagster_port": one.getsockname()[1], "mlflow_port": other.getsockname()[1]}
+    (project / SETTINGS_FILE).write_text(tomlkit.dumps(settings.unwrap() | {"operation": ports}))
+    started = time.perf_counter()
+    with subprocess.Popen([WATTCAST, "up", "-p", project], stdout=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stdout or () if "http://" in line)
+        seconds = time.perf_counter() - started
+        process.terminate()
+        process.communicate()
+    return seconds
+
+
+def time_dispatch(size: int, project: Path) -> float:
+    """No plan is published, so each is made afresh. The parks are copies of one."""
+    now = END.tz_convert(park.TIMEZONE)
+    write_project(project, park.SimulatedPark(now.normalize() - 30 * park.DAY, 33, seed=7), now)
+    settings, names = tomlkit.parse((project / SETTINGS_FILE).read_text()).unwrap(), [f"park {n}" for n in range(size)]
+    settings |= {"groups": dict.fromkeys(names, settings["groups"][park.PARK]), "training": {"recipe": "linear"}}
+    plants = dict.fromkeys(names, settings.pop("dispatch")[park.PARK])
+    (project / SETTINGS_FILE).write_text(tomlkit.dumps(settings))
+    wattcast("run", "-p", project, "--as-of", now.isoformat())
+    (project / SETTINGS_FILE).write_text(tomlkit.dumps(settings | {"dispatch": plants}))
+    return wattcast("dispatch", "-p", project)
 
 
 def time_commands(size: int, scratch: Path) -> dict[str, float]:
@@ -68,6 +94,9 @@ def time_commands(size: int, scratch: Path) -> dict[str, float]:
         "explain": wattcast("explain", "-p", project, "plant 0", DAY),
         "promote": wattcast("promote", "-p", project, "plant 0"),
         "report": wattcast("report", "-p", project),
+        "up": time_up(project),
+        "dispatch": time_dispatch(size, scratch / "parks"),
+        "demo": wattcast("demo", scratch / "demo") if size == 1 else np.nan,
     }
 
 
@@ -82,12 +111,18 @@ def time_functions(size: int) -> dict[str, float]:
         "backtest()": partial(forecasting.backtest, frame, **options),
         "accuracy()": partial(forecasting.accuracy, rows, by=["lead"]),
         "compare_models()": partial(forecasting.compare_models, rows),
-        "vmd()": partial(vmd, windows),
-        "stl()": partial(stl, windows),
-        "ceemdan()": partial(ceemdan, windows[::7]),
+        "vmd()": partial(decomposition.vmd, windows),
+        "stl()": partial(decomposition.stl, windows),
+        "StlVmd()": partial(decomposition.StlVmd(), windows),
+        "Emd()": partial(decomposition.Emd(), windows),
+        "Eemd()": partial(decomposition.Eemd(), windows[::7]),
+        "Ceemd()": partial(decomposition.Ceemd(), windows[::7]),
+        "ceemdan()": partial(decomposition.ceemdan, windows[::7]),
+        "CeemdanVmd()": partial(decomposition.CeemdanVmd(), windows[::7]),
+        "tune_vmd()": partial(decomposition.tune_vmd, windows),
         "mic()": partial(mic, frame["temperature"][: 800 * size], load[: 800 * size]),
-    }
-    return {name: seconds(call) for name, call in calls.items()}
+    } | {f"selector {name}": partial(score, frame[["temperature"]], load) for name, score in SELECTORS.items()}
+    return {name: median_seconds(call, 1) for name, call in calls.items()}
 
 
 def main() -> None:
