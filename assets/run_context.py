@@ -1,5 +1,6 @@
 """What every asset of the model half needs from its Dagster run: the project, the as-of time and the workers."""
 
+import socket
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -124,7 +125,8 @@ def project_tag(project: Project) -> str:
     if not (path := project.folder / ".dagster-tag").exists():
         # Not random, so that two processes that start together agree.
         with replacing(path) as draft:
-            draft.write_text(f"{project.settings.operation.mlflow_experiment}-{zlib.crc32(bytes(project.folder)):08x}")
+            place = zlib.crc32(socket.gethostname().encode() + bytes(project.folder))
+            draft.write_text(f"{project.settings.operation.mlflow_experiment}-{place:08x}")
     return path.read_text()
 
 

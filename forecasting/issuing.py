@@ -146,9 +146,11 @@ def _outage(model: Forecaster, windows: Windows) -> tuple[dict[str, np.ndarray],
     if is_late or (~missing[newest_day]).mean() < LEAST_COMPLETE:
         outage[""] = missing & (np.arange(len(missing)) >= seen - grid.season)
         reasons += f"; {_load_fault(windows)}"
-    for companion in windows.companions if model.recipe.joint else ():
-        if np.isnan(companion.load[0, newest_day]).all():
-            reasons += f"; no recent readings of {companion.timeline.site.name}"
+    heard = {one.timeline.site.name for one in windows.companions if not np.isnan(one.load[0, newest_day]).all()}
+    own, joint = windows.timeline.site.name, model.recipe.joint
+    for name in joint if own in joint else ():
+        if name != own and name not in heard:
+            reasons += f"; no recent readings of {name}"
     leads = grid.targets(windows.origins[0])[1]
     for scale in model.layout.inputs:
         missing = np.isnan(windows.input(scale.name)[0])

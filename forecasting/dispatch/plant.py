@@ -18,7 +18,7 @@ class Plant(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     objective: Literal["peak", "cost"] = Field(
         "peak", description="Cut the peak and then the variance, or cut the cost under the tariff."
     )
-    limit_mw: float | None = Field(None, description="A load that no interval may exceed, such as a contract's.")
+    limit_mw: float | None = Field(None, description="A load that no interval to come may exceed, as in a contract.")
     delay_step_minutes: int = Field(5, ge=1, description="Heats are delayed by multiples of this.")
     time_limit_seconds: float = Field(8, gt=0, description="After this long, the best plan so far is returned.")
 

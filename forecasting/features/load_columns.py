@@ -13,9 +13,9 @@ ANALOGUE_LEVELS = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
 def load_table(profiles: Profiles, typical_scale: float) -> Table:
     """`typical_scale` keeps the scale sane for a plant that was shut for a whole window."""
     windows = profiles.windows
-    load, lookback, seen = windows.load, windows.lookback, windows.seen
+    load, lookback, seen = profiles.load, windows.lookback, windows.seen
     level = or_else(mean_of(load), _last_reading(profiles))
-    scale = np.hypot(np.nan_to_num(_variation(windows)), np.float32(0.3 * typical_scale))
+    scale = np.hypot(np.nan_to_num(_variation(profiles)), np.float32(0.3 * typical_scale))
     usual = or_else(profiles.usual(load, profiles.weights), level)
     deviation = (load - usual[:, :lookback]) / scale
     baseline = usual[:, lookback:]
@@ -32,10 +32,10 @@ def load_table(profiles: Profiles, typical_scale: float) -> Table:
     )
 
 
-def _variation(windows: Windows) -> np.ndarray:
+def _variation(profiles: Profiles) -> np.ndarray:
     """(N, 1) around each week's own mean, so that a change of level does not inflate the scale for six weeks."""
-    load, seen = windows.load, windows.seen
-    span = windows.grid.season if windows.grid.is_intraday else seen  # a week of daily steps is too few values
+    load, grid, seen = profiles.load, profiles.windows.grid, profiles.windows.seen
+    span = grid.season if grid.is_intraday else seen  # a week of daily steps is too few values
     weeks = load[:, seen % span : seen].reshape(len(load), -1, span)
     return mean_of(np.abs(weeks - mean_of(weeks)).reshape(len(load), -1))
 
@@ -83,7 +83,7 @@ def _last_reading(profiles: Profiles) -> np.ndarray:
 
 def _earlier_days(profiles: Profiles, table: Table, deviation: np.ndarray) -> Columns:
     windows = profiles.windows
-    grid, load = windows.grid, windows.load
+    grid, load = windows.grid, profiles.load
     columns = {
         "latest": table.gap(load[:, profiles.latest_like()]),
         "second latest": table.gap(load[:, profiles.latest_like(2)]),
@@ -141,7 +141,7 @@ def _shapes(profiles: Profiles, table: Table, level: np.ndarray) -> Columns:
     if windows.grid.has_days:
         mixes["weekday"] = (profiles.same_weekday, 21)
     columns = {
-        name: table.gap(profiles.usual(windows.load, profiles.fade(*mix), windows.lookback))
+        name: table.gap(profiles.usual(profiles.load, profiles.fade(*mix), windows.lookback))
         for name, mix in mixes.items()
     }
     columns["above level"] = (table.baseline - level) / table.scale
@@ -166,7 +166,7 @@ def _spreads(profiles: Profiles, table: Table, deviation: np.ndarray) -> Columns
     weights = profiles.fade(profiles.same_kind, 7)
     nearest = np.argsort(-weights, axis=-1, kind="stable")[:, profiles.target_cycle, :_ANALOGUES]
     steps = (windows.lookback + np.arange(windows.horizon)) % profiles.period
-    analogues = profiles.fold(windows.load)[np.arange(len(windows))[:, None, None], nearest, steps[:, None]]
+    analogues = profiles.fold(profiles.load)[np.arange(len(windows))[:, None, None], nearest, steps[:, None]]
     quantiles = row_quantiles(analogues, ANALOGUE_LEVELS)
     return columns | {
         f"analogue q{100 * level:.0f}": table.gap(quantiles[..., index]) for index, level in enumerate(ANALOGUE_LEVELS)

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from forecasting.day_kinds import SUNDAY, WORKING, Days
+from forecasting.features.lasting_breaks import lasting_breaks
 from forecasting.features.level_breaks import LevelBreaks
 from forecasting.windows import Windows
 
@@ -18,7 +19,6 @@ _LIKENESS = np.array(
     [[1, 0.002, 0.002, 0.2], [0.002, 1, 0.3, 0.05], [0.002, 0.3, 1, 0.05], [0.25, 0.6, 0.1, 2]], dtype=np.float32
 )
 _BRIDGE = 3
-_WHOLE_DAY = 0.8
 
 
 @dataclass(frozen=True)
@@ -80,10 +80,12 @@ class Profiles:
 
     @cached_property
     def breaks(self) -> LevelBreaks:
-        """Working days alone are the evidence, since a holiday season ends."""
-        comparable = (self._has_load.mean(-1) > _WHOLE_DAY) & (self.is_free[:, : self.sources] == 0)
-        levels = mean_of(self.fold(self.windows.load)[:, : self.sources])[..., 0]
-        return LevelBreaks.find(np.where(comparable & self.windows.grid.has_days, levels, np.nan))
+        return lasting_breaks(self.windows)
+
+    @cached_property
+    def load(self) -> np.ndarray:
+        """(N, L) the window's load, with the days before a break brought to the level after it."""
+        return self.windows.load * self.breaks.factors(self.count)[:, np.arange(self.windows.lookback) // self.period]
 
     def fade(self, likeness: np.ndarray, half_life: float) -> np.ndarray:
         """(N, D, S) weights that draw on earlier cycles only: most on recent ones, and little across a break."""

@@ -26,5 +26,6 @@ def level_shifts(samples: Samples, quantiles: np.ndarray) -> np.ndarray:
     padded = np.pad(misses, (wait + 1, 0))
     latest, before = padded[1 : len(misses) + 1], padded[: len(misses)]
     shifts = np.median([latest, before, np.zeros_like(latest)], axis=0) / table.scale[:, 0]
-    # Where the usual load has found the break too, it has moved already.
-    return shifts * Profiles(windows).breaks.earlier_weight
+    # Where a break has been found since those misses, the usual load has moved already.
+    certainty = Profiles(windows).breaks.certainty[:, 0]
+    return shifts * (1 - np.maximum(certainty - np.pad(certainty, (wait + 1, 0), "edge")[: len(misses)], 0))

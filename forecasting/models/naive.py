@@ -23,8 +23,8 @@ def naive_quantiles(windows: Windows, levels: tuple[float, ...]) -> np.ndarray:
 def profile_quantiles(windows: Windows, levels: tuple[float, ...]) -> np.ndarray:
     """The usual load of recent days of the same kind, with the spread of its errors."""
     profiles = Profiles(windows)
-    usual = profiles.usual(windows.load, profiles.weights)
-    errors = windows.load - usual[:, : windows.lookback]
+    usual = profiles.usual(profiles.load, profiles.weights)
+    errors = profiles.load - usual[:, : windows.lookback]
     errors = np.where(np.isnan(errors).all(axis=1, keepdims=True), windows.load, errors)
     return _around(windows, usual[:, windows.lookback :], errors, levels)
 

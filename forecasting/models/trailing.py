@@ -24,20 +24,21 @@ def trailing_load(windows: Windows, length: int) -> np.ndarray:
     """The newest readings of each origin, with gaps filled from that origin's own earlier days."""
     trailing = windows.load[:, windows.seen - length : windows.seen]
     if np.isnan(trailing).any():
-        trailing = or_else(or_else(trailing, _usual(windows, length)[:, :length]), np.nan_to_num(mean_of(windows.load)))
+        trailing = or_else(trailing, _usual(Profiles(windows), length)[:, :length])
+        trailing = or_else(trailing, np.nan_to_num(mean_of(windows.load)))
     return trailing
 
 
 def trailing_gap(windows: Windows, length: int) -> tuple[np.ndarray, np.ndarray]:
     """The newest readings less the usual load of their day, 0 where one is missing; and (N, H) the usual load ahead."""
-    usual = _usual(windows, length)
-    gap = windows.load[:, windows.seen - length : windows.seen] - usual[:, :length]
+    profiles = Profiles(windows)
+    usual = _usual(profiles, length)
+    gap = profiles.load[:, windows.seen - length : windows.seen] - usual[:, :length]
     return np.nan_to_num(gap), usual[:, -windows.horizon :]
 
 
-def _usual(windows: Windows, length: int) -> np.ndarray:
-    profiles = Profiles(windows)
-    return profiles.usual(windows.load, profiles.weights, windows.seen - length)
+def _usual(profiles: Profiles, length: int) -> np.ndarray:
+    return profiles.usual(profiles.load, profiles.weights, profiles.windows.seen - length)
 
 
 @dataclass(frozen=True)

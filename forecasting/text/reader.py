@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from forecasting.features.input_columns import INPUT_GROUP
 from forecasting.features.layout import TEXT
@@ -65,7 +66,9 @@ def learn_to_read(windows: Windows, table: Table) -> tuple[Reader, Columns]:
 
     vocabulary, vectors = Vocabulary.fit(view.documents)
     lesson = Lesson(vectors, view, spans, change, weight, samples.overlap)
-    learned = [found for direction in (-1, 1) if (found := learn_warning(lesson, direction))]
+    # The search makes thousands of small products in SciPy's own BLAS, where waking threads outlasts the work.
+    with threadpool_limits(1, "blas"):
+        learned = [found for direction in (-1, 1) if (found := learn_warning(lesson, direction))]
     reader = Reader(vocabulary, tuple(warning for warning, _ in learned)) if learned else _NOTHING_LEARNED
     return reader, _columns(table, spans, [(warning.move, unseen) for warning, unseen in learned])
 

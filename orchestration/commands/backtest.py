@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from forecasting.recipes import find_recipe
-    from orchestration.study_runs import run_sites
+    from orchestration.study_runs import start_runs, wait_for
 
     asked = list(dict.fromkeys(find_recipe(name) for name in arguments.model or ["auto"]))
     baseline = [recipe for recipe in [find_recipe("naive")] if recipe not in asked]
@@ -35,7 +35,8 @@ def run(arguments: argparse.Namespace) -> None:
     asked = study_options.jointly(asked, study) if arguments.joint else asked
     origins = study.backtest_origins(arguments.start, arguments.days)
     study_options.print_assumptions(study, origins)
-    rows = study_options.forecasts_of(study, run_sites(study.site_runs(asked + baseline, origins)))
+    runs = study.site_runs(asked + baseline, origins)
+    rows = study_options.forecasts_of(study, wait_for(start_runs(runs), len(runs)))
     _print_accuracy(rows)
     rows = rows[~rows["model"].isin([recipe.name for recipe in baseline])]
     study_options.print_statuses(rows)

@@ -22,16 +22,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from forecasting.recipes import find_recipe
-    from orchestration.study_runs import run_sites
+    from orchestration.study_runs import start_runs, wait_for
 
     recipe = find_recipe(arguments.model)
     study = study_options.study_from(arguments)
     study = study if arguments.issue_time else study.issued_now()
     recipe = study_options.jointly([recipe], study)[0] if arguments.joint else recipe
     study_options.print_assumptions(study, study.latest_origin())
-    runs = study.site_runs([recipe], study.latest_origin())
-    results = run_sites([*runs, *_trial_runs(study, recipe)])
-    rows = study_options.forecasts_of(study, results[: len(runs)])
+    runs, trials = study.site_runs([recipe], study.latest_origin()), _trial_runs(study, recipe)
+    started = start_runs([*runs, *trials])
+    rows = study_options.forecasts_of(study, wait_for(started, len(runs)))
     local = rows.assign(time=rows["time"].dt.tz_convert(study.timezone).dt.strftime("%Y-%m-%d %H:%M"))
     if arguments.out:
         print("\nThe highest step")
@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> None:
     print_table(local[["site", "time", "q10", "q50", "q90", "status"]])
     study_options.print_statuses(rows)
     study_options.write_outputs(arguments, study, rows)
-    _print_recent_accuracy(study, results[len(runs) :])
+    _print_recent_accuracy(study, wait_for(started, len(trials)))
 
 
 def _trial_runs(study: "Study", recipe: "Recipe") -> list["SiteRun"]:

@@ -81,4 +81,4 @@ def test_only_a_joint_recipe_sees_the_other_sites_and_a_new_one_stops_nobody():
     origins = study.backtest_origins("2024-02-22", 1)
     runs = study.site_runs([alone, joint], origins)
     assert [(run.recipes, len(run.history.companions)) for run in runs[:2]] == [((alone,), 0), ((joint,), 1)]
-    assert set(study.run([joint], origins).query("site == 'old'")["status"]) == {"ok"}
+    assert set(study.run([joint], origins).query("site == 'old'")["reason"]) == {"no recent readings of new"}

@@ -4,8 +4,14 @@ import sys
 import numpy as np
 import torch
 
+from forecasting import storage
 from forecasting.models.component_network import ComponentNet
 from forecasting.models.component_predictor import forecast_with
+from forecasting.recipes import find_recipe
+from forecasting.recipes.stages import train
+from forecasting.timeline import lay_out
+from forecasting.track import Track
+from tests.simulated_site import history_of, local, readings
 
 
 def test_numpy_forecasts_what_the_network_that_torch_trained_would():
@@ -18,6 +24,12 @@ def test_numpy_forecasts_what_the_network_that_torch_trained_would():
     np.testing.assert_allclose(found, network(rows, components).detach(), atol=1e-3)
 
 
-def test_a_stored_network_of_auto_opens_without_torch():
-    script = "import sys, forecasting.issuing, forecasting.models.component_predictor; sys.exit('torch' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+def test_a_stored_network_forecasts_without_loading_torch(tmp_path):
+    history, origin = history_of(readings(30)), local("2024-02-06")
+    model = train(find_recipe("network"), history, Track(), origin)
+    storage.save((model, lay_out(history, model.track, origin, origin)), tmp_path / "stored")
+    script = (
+        "import sys; from forecasting import storage; model, timeline = storage.load(sys.argv[1]);"
+        "model.predict(timeline); assert 'torch' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script, tmp_path / "stored"], check=True)

@@ -141,9 +141,10 @@ def test_an_input_that_acts_hours_later_is_read_at_its_delay():
     assert accuracy(rows)["mae"].item() < 3  # 8 without the plan
 
 
-def test_a_week_after_a_level_shift_the_weekend_is_at_the_new_level_too():
+def test_from_the_third_day_of_a_level_shift_every_day_is_at_the_new_level_and_the_first_weekend_too():
     frame = FRAME.assign(load=FRAME["load"] * np.where(FRAME["time"] >= local("2024-03-26"), 1.5, 1))
     rows = backtest(frame, "linear", "2024-03-25", 14, **OPTIONS)
+    assert accuracy(rows[rows["origin"] >= local("2024-03-28")], by="date")["wape"].max() < 6
     assert accuracy(rows[rows["origin"] >= local("2024-04-06")])["wape"].item() < 3
 
 
@@ -154,3 +155,11 @@ def test_a_shift_on_the_day_after_a_holiday_is_not_expected_after_the_next_one()
     frame["load"] = (frame["load"] - 40 * closed) * np.where(frame["time"] >= local("2024-04-02"), 1.5, 1)
     rows = backtest(frame, "linear", "2024-05-02", 1, country="DE", **OPTIONS)
     assert accuracy(rows)["wape"].item() < 3
+
+
+def test_the_restart_after_a_planned_outage_is_forecast_on_its_day():
+    frame, starts = readings(200), [local(day) for day in ("2024-02-26", "2024-04-16", "2024-06-05", "2024-07-15")]
+    is_out = sum(frame["time"].between(start, start + pd.Timedelta(days=8), "left") for start in starts)
+    frame = frame.assign(load=frame["load"] * (1 - 0.7 * is_out), plan=1 - is_out)
+    rows = backtest(frame, "fast", "2024-07-23", 1, **OPTIONS | {"known": "temperature,plan"})
+    assert accuracy(rows)["wape"].item() < 10
