@@ -1,4 +1,4 @@
-"""Tell a lasting change of level from an outage or a campaign, after which the load comes back."""
+"""Tell a lasting change of level from an outage, a campaign or a heat wave, after which the load comes back."""
 
 from dataclasses import replace
 
@@ -16,8 +16,8 @@ _NOVELTY = 1.3  # times the largest excursion that the site has come back from
 
 
 def lasting_breaks(windows: Windows) -> LevelBreaks:
-    """Without those that a known input explains, or that are no larger than the site's earlier excursions."""
-    breaks = _breaks_in(windows, windows.load)
+    """Without those that a known input may explain, or that are no larger than the site's earlier excursions."""
+    breaks = LevelBreaks.find(_daily_levels(windows, windows.load))
     if not (found := breaks.certainty[:, 0] > 0).any():
         return breaks
     lowest, highest = _excursions(windows.timeline)
@@ -25,16 +25,25 @@ def lasting_breaks(windows: Windows) -> LevelBreaks:
     broken = replace(windows, origins=windows.origins[found])
     for name, source in windows.inputs.items():
         if source.known:
-            cause = _breaks_in(broken, broken.input(name))
-            certainty[found] *= 1 - cause.certainty * (abs(cause.first_new - breaks.first_new[found]) <= 1)
+            certainty[found] *= ~_is_unusual(_daily_levels(broken, broken.input(name)), breaks.first_new[found])
     return replace(breaks, certainty=certainty)
 
 
-def _breaks_in(windows: Windows, series: np.ndarray) -> LevelBreaks:
+def _daily_levels(windows: Windows, series: np.ndarray) -> np.ndarray:
+    """(N, S) NaN for a day that is not comparable."""
     grid = windows.grid
     days = windows.days(np.arange(0, windows.seen, grid.cycle) - windows.lookback)
-    comparable = _is_comparable(days) & grid.has_days
-    return LevelBreaks.find(np.where(comparable, _daily_means(series[:, : windows.seen], grid.cycle), np.nan))
+    return np.where(_is_comparable(days) & grid.has_days, _daily_means(series[:, : windows.seen], grid.cycle), np.nan)
+
+
+def _is_unusual(levels: np.ndarray, first_new: np.ndarray) -> np.ndarray:
+    """(N, 1) whether the mean of the days since the break lies outside the range of those before it."""
+    is_new = np.arange(levels.shape[1]) >= first_new
+    before, since = pd.DataFrame(np.where(is_new, np.nan, levels)), pd.DataFrame(np.where(is_new, levels, np.nan))
+    # In single precision, so that rounding does not put a constant outside its own range.
+    mean = since.mean(axis=1).astype(np.float32)
+    low, high = before.min(axis=1).astype(np.float32), before.max(axis=1).astype(np.float32)
+    return ((mean < low) | (mean > high)).to_numpy()[:, None]
 
 
 def _excursions(timeline: Timeline) -> tuple[float, float]:
@@ -61,4 +70,4 @@ def _daily_means(series: np.ndarray, period: int) -> np.ndarray:
     padded = np.pad(series, ((0, 0), (0, -series.shape[1] % period)), constant_values=np.nan)
     by_day = padded.reshape(len(series), -1, period)
     counts = (~np.isnan(by_day)).sum(-1)
-    return np.nansum(by_day, axis=-1) / np.where(counts > _WHOLE_DAY * period, counts, np.nan)
+    return np.nansum(by_day, axis=-1, dtype=np.float64) / np.where(counts > _WHOLE_DAY * period, counts, np.nan)

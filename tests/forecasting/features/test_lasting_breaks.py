@@ -42,3 +42,9 @@ def test_a_fall_is_taken_to_last_unless_the_site_has_come_back_from_one_like_it(
 def test_a_fall_that_the_plan_explains_is_left_to_the_model():
     assert certainty(FALL, plan=FALL) == 0
     assert certainty(FALL, plan=level("2024-04-22", "2024-06-01", 0.5)) == 1
+
+
+@pytest.mark.parametrize(("heat", "lasts"), [(10, True), (21, False)])
+def test_a_rise_in_a_heat_wave_is_left_to_the_model(heat, lasts):
+    rise = level("2024-05-13", "2024-06-01", 1.5)
+    assert certainty(rise, temperature=readings(140)["temperature"].where(rise == 1, heat)) == lasts
