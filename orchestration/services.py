@@ -18,7 +18,7 @@ import yaml
 from assets.project import Project
 from assets.tracking import location
 from forecasting.errors import InputError
-from orchestration.dagster_home import prepare_home
+from orchestration.dagster_home import open_instance, prepare_home
 
 _START_SECONDS, _STOP_SECONDS = 300, 15
 _LOG_BYTES = 10_000_000
@@ -51,6 +51,9 @@ def serve(project: Project) -> int:
     location.follow_move(project.folder)
     if location.is_local(project) and not (project.folder / location.DATABASE).exists():
         _create_mlflow_database(project)
+    # The webserver and the daemon would each create Dagster's tables, and leave a database that never opens again.
+    with open_instance(project.folder) as instance:
+        instance.get_runs_count()
 
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):

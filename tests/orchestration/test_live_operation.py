@@ -135,6 +135,19 @@ def test_up_refuses_a_port_that_is_in_use_and_names_its_setting(tmp_path, capsys
     assert "dagster_port" in capsys.readouterr().err
 
 
+def test_up_creates_dagsters_databases_before_any_service_can_race_for_them(tmp_path, monkeypatch):
+    def start(service, project, home):
+        assert {file.name for file in home.rglob("*.db")} >= {"runs.db", "index.db", "schedules.db"}
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(services, "_start", start)
+    monkeypatch.setattr(services.signal, "signal", lambda *_: None)
+    create(
+        tmp_path, readings(1), operation={"dagster_port": free_port(), "mlflow_uri": f"http://127.0.0.1:{free_port()}"}
+    )
+    assert main(["up", "-p", str(tmp_path)]) == 130
+
+
 def test_status_loads_no_heavy_library(tmp_path):
     script = (
         "import sys; from orchestration.cli import main; main(['status', '-p', sys.argv[1]]);"
