@@ -15,6 +15,7 @@ import pytest
 from assets.nightly.monitoring import retention
 from assets.nightly.tables import FORECAST_ISSUES
 from assets.resource import ProjectResource
+from orchestration import services
 from orchestration.catch_up import missed_days
 from orchestration.cli import main
 from orchestration.dagster_home import open_instance
@@ -22,7 +23,7 @@ from orchestration.definitions import build_definitions
 from orchestration.failed_runs import close_killed_runs
 from orchestration.runs import backfill, run_pipeline
 from orchestration.schedules import build_schedules
-from tests.operated_project import FIRST, THIRD, copy_of_park, create, create_live, webhook
+from tests.operated_project import FIRST, THIRD, copy_of_park, create, create_live, free_port, webhook
 from tests.simulated_site import local, readings
 
 
