@@ -19,12 +19,13 @@ from assets.training.due import configured_recipes
 from assets.training.ledger import ModelVersion
 from assets.workers import Failure, attempt
 from forecasting.evaluation import with_actuals
-from forecasting.grid import Grid
+from forecasting.features.lasting_breaks import lasting_breaks
 from forecasting.history import History
 from forecasting.issuing import Forecast
 from forecasting.recipes.recipe import DECILE_COLUMNS
-from forecasting.timeline import grid_of, lay_out
+from forecasting.timeline import Timeline, grid_of, lay_out
 from forecasting.track import from_wall, to_wall
+from forecasting.windows import Windows
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ def forecast_site(project: Project, order: Order) -> Outcome:
         return Outcome(origin, failure=failure)
     settings = ForecastSettings(history.site, track, history.cleaning)
     issue = describe_issue(frame, grid.track, grid.timezone, late) | asdict(checks)
-    issue |= asdict(_drift(project, order, history, grid, origin))
+    issue |= asdict(_drift(project, order, history, forecast.timeline))
     issue |= {"explanation": to_json(forecast.explanation), "settings": to_json(settings)}
     baseline = forecast.baseline.assign(track=order.track, revision=issue["revision"])
     return Outcome(origin, Issued(frame, baseline, issue), failure)
@@ -129,12 +130,13 @@ def _issue_from_champion(
     return issue_checked(model, lay_out(history, model.track, origin, as_of), levels)
 
 
-def _drift(project: Project, order: Order, history: History, grid: Grid, origin: pd.Timestamp) -> Drift:
-    past = order.recent[order.recent["origin"] < origin]
+def _drift(project: Project, order: Order, history: History, timeline: Timeline) -> Drift:
+    past = order.recent[order.recent["origin"] < timeline.origin]
     if past.empty or not order.champion:
         return Drift()
-    scored = with_actuals(past, history, grid.track)
-    return measure_drift(scored, order.champion.pinball, order.last_trained, project.settings.training.drift)
+    scored, settings = with_actuals(past, history, timeline.grid.track), project.settings.training.drift
+    has_new_level = bool(lasting_breaks(Windows(timeline, pd.DatetimeIndex([timeline.origin]))).certainty.any())
+    return measure_drift(scored, order.champion.pinball, order.last_trained, settings, has_new_level)
 
 
 def _is_same(frame: pd.DataFrame, stored: pd.DataFrame) -> bool:

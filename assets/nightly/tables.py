@@ -66,7 +66,7 @@ FORECAST_ISSUES = Table(
         Column("fresh", "BOOLEAN", "Whether the newest readings that the track expects were there, and good."),
         Column("complete", "BOOLEAN", "Whether most of the newest day's readings were there, and good."),
         Column("plausible", "BOOLEAN", "Whether the model's forecast was near the range of the site's history."),
-        Column("recent_loss_ratio", "DOUBLE", "The recent loss, without the worst forecast, over that in validation."),
+        Column("recent_loss_ratio", "DOUBLE", "Recent forecasts' loss, less one odd day, over that in validation."),
         Column("recent_cover80", "DOUBLE", "The share of recent actuals between q10 and q90."),
         Column("drifted", "BOOLEAN", "Whether either of the two calls for retraining."),
         Column("explanation", "VARCHAR", "Inputs, members, weights and calibration, as JSON."),

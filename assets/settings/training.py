@@ -10,7 +10,7 @@ class DriftSettings(BaseModel, frozen=True, extra="forbid"):
     loss_ratio: float = Field(
         default=2.0,
         gt=1,
-        description="Drift is a pinball loss, without the worst forecast, above this multiple of that in validation.",
+        description="Drift is a pinball loss above this multiple of the champion's loss in validation.",
     )
     coverage: float = Field(
         default=0.5,

@@ -119,12 +119,16 @@ def test_drift_is_a_high_loss_or_low_coverage_on_sound_data_since_the_last_train
     past = pd.DataFrame(
         {"origin": origins, "actual": actual, "status": status} | dict(zip(QUANTILES, np.arange(-4, 5.0), strict=True))
     )
-    drift = measure_drift(past, expected_loss, THIRD - pd.Timedelta(days=trained_days_ago), DriftSettings())
+    drift = measure_drift(past, expected_loss, THIRD - pd.Timedelta(days=trained_days_ago), DriftSettings(), False)
     assert drift.drifted == drifted
 
 
-@pytest.mark.parametrize(("odd_days", "loss_ratio", "drifted"), [(1, 2, False), (2, 2, True), (2, 20, False)])
-def test_one_odd_day_is_no_drift(odd_days, loss_ratio, drifted):
+@pytest.mark.parametrize(
+    ("odd_days", "new_level", "loss_ratio", "drifted"),
+    [(1, False, 2, False), (1, True, 2, True), (2, False, 2, True), (2, False, 20, False)],
+)
+def test_one_odd_day_is_no_drift_unless_the_level_has_changed(odd_days, new_level, loss_ratio, drifted):
     past = pd.DataFrame({"origin": pd.date_range(end=SECOND, periods=7), "status": "ok"})
     past = past.assign(actual=100 * (past.index < odd_days), **dict(zip(QUANTILES, np.arange(-4, 5.0), strict=True)))
-    assert measure_drift(past, 1.0, THIRD - 7 * 24 * HOUR, DriftSettings(loss_ratio=loss_ratio)).drifted == drifted
+    drift = measure_drift(past, 1.0, THIRD - 7 * 24 * HOUR, DriftSettings(loss_ratio=loss_ratio), new_level)
+    assert drift.drifted == drifted
