@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import dagster as dg
 
-from assets.dispatch.site_plan import SitePlan, plan_orders, plan_site, publish_plan
+from assets.dispatch.site_plan import SECONDS_A_PLAN, SitePlan, plan_orders, plan_site, publish_plan
 from assets.dispatch.tables import DISPATCH_SUMMARY, DISPATCH_TABLES
 from assets.nightly.tables import FORECASTS
 from assets.previews import problems_check, table_spec
@@ -12,7 +12,6 @@ from assets.resource import ProjectResource
 from assets.run_context import Run, no_fault_check
 from assets.workers import Failure
 
-_SECONDS_A_SITE = 2.0
 _PLANNED = "every_site_has_a_plan"
 
 
@@ -28,7 +27,7 @@ _PLANNED = "every_site_has_a_plan"
 def dispatch_plans(context: dg.AssetExecutionContext, project: ProjectResource) -> Iterator:
     run = Run.of(context, project)
     lake = run.project.lake
-    results = run.fan_out(plan_site, plan_orders(run.project, run.now), _SECONDS_A_SITE, "Dispatch plans")
+    results = run.fan_out(plan_site, plan_orders(run.project, run.now), SECONDS_A_PLAN, "Dispatch plans")
     for table in DISPATCH_TABLES:
         lake.declare(table)
     for _, plan in results:

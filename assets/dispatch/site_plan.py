@@ -17,6 +17,8 @@ from forecasting.dispatch.production_plan import read_heats
 from forecasting.errors import InputError
 from forecasting.timeline import lay_out
 
+SECONDS_A_PLAN = 2.0
+
 
 @dataclass(frozen=True)
 class PlanOrder:

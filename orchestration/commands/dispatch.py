@@ -5,6 +5,7 @@ without storing anything, so that changes can be tried out.
 """
 
 import argparse
+from functools import partial
 from typing import TYPE_CHECKING
 
 from forecasting.errors import InputError
@@ -24,8 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     import pandas as pd
 
-    from assets.dispatch.site_plan import plan_orders, plan_site
+    from assets.dispatch.site_plan import SECONDS_A_PLAN, plan_orders, plan_site
     from assets.project import Project
+    from assets.workers import Failure, map_locally
     from orchestration.plan_text import print_plan
 
     project = Project.open(arguments.project)
@@ -39,11 +41,12 @@ def run(arguments: argparse.Namespace) -> None:
             f"There is no plan for {arguments.site!r}. Choose from: {', '.join(project.settings.dispatch)}."
         )
     actions, refusals = [], []
-    for order in chosen:
-        try:
-            plan = plan_site(project, order)
-        except InputError as error:
-            refusals.append(f"no plan for {order.site}. {error}")
+    plans = map_locally(partial(plan_site, project), chosen, project.settings.operation.workers, SECONDS_A_PLAN)
+    for order, plan in zip(chosen, plans, strict=True):
+        if isinstance(plan, Failure):
+            if plan.trace:
+                raise RuntimeError(plan.trace)
+            refusals.append(f"no plan for {order.site}. {plan.reason}")
             continue
         print_plan(plan, project.site(order.site).timezone)
         actions.append(_in_zone(plan.actions, project.settings.timezone))
